@@ -1,0 +1,26 @@
+// Builds dist/. With --clean, files of earlier builds go first; without, they stay for a daemon that is running.
+import { rmSync } from 'node:fs';
+import { build } from 'esbuild';
+import { buildWeb } from './build-web.ts';
+
+if (process.argv.includes('--clean')) rmSync('dist', { recursive: true, force: true });
+
+await Promise.all([
+  build({
+    entryPoints: { flybridge: 'src/cli/main.ts' },
+    outdir: 'dist',
+    chunkNames: '[name]-[hash]',
+    bundle: true,
+    splitting: true,
+    minify: true,
+    format: 'esm',
+    platform: 'node',
+    target: 'node20.19',
+    // ws can use these two, and is no slower without them on loopback.
+    external: ['bufferutil', 'utf-8-validate'],
+    // Bundled CommonJS libraries still call require() for Node's own modules.
+    banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
+    logLevel: 'warning',
+  }),
+  buildWeb('dist/web'),
+]);

@@ -1,0 +1,64 @@
+// Makes sure of the programs that tests need, then runs Vitest with the arguments given.
+import { spawnSync } from 'node:child_process';
+import { findProgram } from '../src/system/children.ts';
+import { chromiumPath } from '../test/support/programs.ts';
+
+const MANAGERS: [program: string, commands: (names: string[]) => string[][]][] = [
+  [
+    'apt-get',
+    (names) => [
+      ['apt-get', 'update'],
+      ['apt-get', 'install', '-y', ...names],
+    ],
+  ],
+  ['dnf', (names) => [['dnf', 'install', '-y', ...names]]],
+  ['pacman', (names) => [['pacman', '-S', '--noconfirm', ...names]]],
+  ['brew', (names) => [['brew', 'install', ...names]]],
+];
+
+function missingPrograms(): string[] {
+  return [...(chromiumPath() ? [] : ['chromium']), ...['tmux', 'git'].filter((name) => !findProgram(name))];
+}
+
+function installPrograms(): void {
+  const missing = missingPrograms();
+  if (missing.length === 0) return;
+  const [manager, commandsFor] = MANAGERS.find(([program]) => findProgram(program)) ?? [];
+  const sudo = manager !== 'brew' && process.getuid?.() !== 0;
+  const commands = commandsFor?.(missing) ?? [];
+  const env = { ...process.env, DEBIAN_FRONTEND: 'noninteractive' };
+  for (const command of commands)
+    spawnSync('env', [...(sudo ? ['sudo', '-n'] : []), ...command], { stdio: 'inherit', env });
+
+  if (missingPrograms().length === 0) return;
+  const fix = commands.map((command) => (sudo ? 'sudo ' : '') + command.join(' ')).join(' && ');
+  console.error(`The tests need ${missingPrograms().join(' and ')} on PATH.${fix && ` Install with: ${fix}`}`);
+  process.exit(1);
+}
+
+// Each test has its own HOME and cleans up after itself. Where the system allows, namespaces add a second wall:
+// no network but loopback, no machine-wide agent settings, and no process that outlives the run.
+const ENCLOSE = `ip link set lo up || exit 1
+for settings in /etc/claude-code /etc/codex; do [ ! -d $settings ] || mount -t tmpfs tmpfs $settings; done
+"$@"; exit $?`;
+
+function enclosure(): string[] {
+  const command = [
+    'unshare',
+    '--net',
+    '--mount',
+    '--pid',
+    '--fork',
+    '--mount-proc',
+    '--kill-child',
+    'bash',
+    '-c',
+    ENCLOSE,
+    'bash',
+  ];
+  return process.getuid?.() === 0 && spawnSync('env', [...command, 'true']).status === 0 ? command : [];
+}
+
+installPrograms();
+const vitest = [process.execPath, 'node_modules/vitest/vitest.mjs', 'run', ...process.argv.slice(2)];
+process.exitCode = spawnSync('env', [...enclosure(), ...vitest], { stdio: 'inherit' }).status ?? 1;
