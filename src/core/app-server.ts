@@ -1,0 +1,175 @@
+import * as v from 'valibot';
+import { type Changes, ClientMessage, type Pages, type Query, type ServerMessage } from '../protocol/app.ts';
+import { describeIssue } from '../protocol/issues.ts';
+import { parseJson } from '../protocol/json.ts';
+import { limits } from '../protocol/limits.ts';
+import { messageOf } from '../protocol/text.ts';
+import type { MachineView } from '../protocol/views.ts';
+import { execute } from './commands.ts';
+import type { Core } from './core.ts';
+import type { Caller } from './ports.ts';
+import { requestView } from './request.ts';
+
+/** Changes within this time of the last batch go out together. */
+const BATCH_MS = 25;
+
+export interface Machine extends Pick<MachineView, 'name' | 'version' | 'pid' | 'deskUrl' | 'demo'> {
+  signInLink(): string;
+}
+
+export interface AppConnection {
+  receive(json: string): void;
+  close(): void;
+}
+
+type Send = (json: string) => void;
+
+/** Serves the app protocol, for every door that carries it. */
+export class AppServer {
+  readonly #core: Core;
+  readonly #machine: Machine;
+  readonly #subscribers = new Set<Send>();
+  readonly #dirty = { machine: false, sessions: new Set<string>(), requests: new Set<string>() };
+  #number = 0;
+  #flushedAt = 0;
+  #cancelFlush?: () => void;
+
+  constructor(core: Core, machine: Machine) {
+    this.#core = core;
+    this.#machine = machine;
+    const { board, cards, settings } = core;
+    const markIn = (ids: Set<string>) => (record: { id: string }) => {
+      if (this.#flushSoon()) ids.add(record.id);
+    };
+    board.changed.on(markIn(this.#dirty.sessions));
+    board.removed.on(markIn(this.#dirty.sessions));
+    board.requestChanged.on(markIn(this.#dirty.requests));
+    for (const signal of [cards.changed, settings.changed, settings.problemChanged]) {
+      signal.on(() => {
+        if (this.#flushSoon()) this.#dirty.machine = true;
+      });
+    }
+  }
+
+  connect(caller: Caller, send: Send): AppConnection {
+    const reply = (message: ServerMessage): void => {
+      // First, so that a client never hears an outcome before the state that it brought about.
+      this.#flush();
+      send(JSON.stringify(message));
+    };
+    return {
+      receive: (json) => {
+        const message = parse(json, reply);
+        if (message?.type === 'subscribe') {
+          this.#flush();
+          reply(this.#snapshot());
+          this.#subscribers.add(send);
+        } else if (message?.type === 'command') {
+          const { id, command } = message;
+          void execute(this.#core, command, caller).then((outcome) => reply({ type: 'outcome', id, outcome }));
+        } else if (message) {
+          const { id, query } = message;
+          this.#fetch(query).then(
+            (page) => reply({ type: 'page', id, page }),
+            (error) => reply({ type: 'error', id, message: messageOf(error) }),
+          );
+        }
+      },
+      close: () => this.#subscribers.delete(send),
+    };
+  }
+
+  async #fetch(query: Query): Promise<Pages[keyof Pages]> {
+    const { board, hosts, ports } = this.#core;
+    switch (query.type) {
+      case 'activity':
+        return board.sessions.get(query.sessionId)?.activity.filter(({ number }) => number > query.after) ?? [];
+      case 'detail': {
+        const request = board.requests.get(query.requestId);
+        if (!request) throw new Error('That request no longer waits.');
+        return request.detail.slice(query.offset, query.offset + limits.detailPageChars);
+      }
+      case 'log':
+        return ports.store.readLog(query);
+      case 'setup': {
+        const setup = await hosts.get(query.host)?.setup();
+        return setup?.plan() ?? { installed: true, connect: [], disconnect: [] };
+      }
+      case 'sign_in_link':
+        return this.#machine.signInLink();
+    }
+  }
+
+  #snapshot(): ServerMessage {
+    const { board } = this.#core;
+    const sessions = [...board.sessions.values()].map((session) => {
+      // Nothing reports a checkout made while a session sits idle.
+      board.locate(session);
+      return session.view();
+    });
+    const requests = [...board.requests.values()].sort((a, b) => a.createdAt - b.createdAt).map(requestView);
+    return { type: 'snapshot', number: this.#number, snapshot: { machine: this.#machineView(), sessions, requests } };
+  }
+
+  #machineView(): MachineView {
+    const { cards, hosts, settings, ports } = this.#core;
+    const { name, version, pid, deskUrl, demo } = this.#machine;
+    return {
+      name,
+      version,
+      pid,
+      deskUrl,
+      demo,
+      home: ports.paths.home,
+      appearance: settings.config.appearance,
+      hosts: cards.list().map((card) => ({ ...card, startable: hosts.get(card.id)?.runner !== undefined })),
+      problems: settings.problem ? [settings.problem] : [],
+    };
+  }
+
+  /** Returns whether anyone is listening. */
+  #flushSoon(): boolean {
+    if (this.#subscribers.size === 0) return false;
+    if (!this.#cancelFlush) {
+      const { clock } = this.#core.ports;
+      const wait = Math.min(Math.max(this.#flushedAt + BATCH_MS - clock.now(), 0), BATCH_MS);
+      this.#cancelFlush = clock.after(wait, () => this.#flush());
+    }
+    return true;
+  }
+
+  #flush(): void {
+    if (!this.#cancelFlush) return;
+    this.#cancelFlush();
+    this.#cancelFlush = undefined;
+    const { board, ports } = this.#core;
+    const dirty = this.#dirty;
+    const changes: Changes = { sessions: [], requests: [], removedSessions: [], removedRequests: [] };
+    if (dirty.machine) changes.machine = this.#machineView();
+    for (const id of dirty.sessions) {
+      const session = board.sessions.get(id);
+      if (session) changes.sessions.push(session.view());
+      else changes.removedSessions.push(id);
+    }
+    for (const id of dirty.requests) {
+      const request = board.requests.get(id);
+      if (request) changes.requests.push(requestView(request));
+      else changes.removedRequests.push(id);
+    }
+    dirty.machine = false;
+    dirty.sessions.clear();
+    dirty.requests.clear();
+    this.#flushedAt = ports.clock.now();
+    const json = JSON.stringify({ type: 'changes', number: ++this.#number, changes } satisfies ServerMessage);
+    for (const send of this.#subscribers) send(json);
+  }
+}
+
+function parse(json: string, reply: (message: ServerMessage) => void): v.InferOutput<typeof ClientMessage> | undefined {
+  const input = parseJson(json);
+  const result = v.safeParse(ClientMessage, input, { abortEarly: true });
+  if (result.success) return result.output;
+  const id = v.is(v.object({ id: v.number() }), input) ? input.id : undefined;
+  reply({ type: 'error', id, message: describeIssue(result.issues).replace(/^(command|query)\./, '') });
+  return undefined;
+}

@@ -1,0 +1,173 @@
+import { limits } from '../protocol/limits.ts';
+import { messageOf } from '../protocol/text.ts';
+import type { Outcome } from '../protocol/views.ts';
+import type { Message } from './agent.ts';
+import type { Board } from './board.ts';
+import type { Intent, Journal } from './journal.ts';
+import type { Caller, Ports, QueuedMessage } from './ports.ts';
+import type { Session } from './session.ts';
+import type { StartedSessions } from './started.ts';
+
+function intentOf(action: string, { caller, sessionId, text }: QueuedMessage): Intent {
+  return { action, caller, sessionId, detail: text };
+}
+
+/** Gets messages to sessions: now, or from a durable queue when the running turn ends. Each goes at most once. */
+export class Messenger {
+  readonly #board: Board;
+  readonly #started: StartedSessions;
+  readonly #journal: Journal;
+  readonly #ports: Ports;
+  /** From before our restart, for sessions that have not been found again yet. */
+  #unclaimed: QueuedMessage[];
+  readonly #withQueue = new Set<string>();
+  /** Sessions that are being handed a message, and may not show its turn yet. */
+  readonly #receiving = new Set<Session>();
+  #cancelCheck?: () => void;
+  #closed = false;
+
+  constructor(board: Board, started: StartedSessions, journal: Journal, ports: Ports) {
+    this.#board = board;
+    this.#started = started;
+    this.#journal = journal;
+    this.#ports = ports;
+    this.#unclaimed = ports.store.queuedMessages();
+    this.#expireUnclaimed();
+    board.added.on((session) => this.#claim(session));
+    board.changed.on(() => this.#checkSoon());
+    board.removed.on((session) => this.#abandon(session));
+  }
+
+  async send(session: Session, message: Message, mode: 'auto' | 'steer' | 'queue', caller: Caller): Promise<Outcome> {
+    const { controls } = session;
+    if (!controls.send) throw new Error(`This session takes no messages. ${session.facts.limitation ?? ''}`.trim());
+    if (message.images.length > 0 && !controls.takesImages) {
+      throw new Error('This session cannot take images from Flybridge. Send the text alone, or name the file in it.');
+    }
+    if (session.turnIsRunning && mode !== 'queue') {
+      if (controls.steer) {
+        await controls.steer(message);
+        return { status: 'done', message: 'Sent into the running turn.', delivered: 'steered' };
+      }
+      if (mode === 'steer') throw new Error('This session cannot be steered. Queue the message instead.');
+    }
+    if (session.turnIsRunning || this.#receiving.has(session) || session.queue.length > 0) {
+      return this.#enqueue(session, message, caller);
+    }
+    return this.#beginTurn(session, message);
+  }
+
+  /** Drops one queued message, or all. Returns how many. */
+  discard(session: Session, why: string, messageId?: number): number {
+    const dropped = session.queue.filter(({ id }) => messageId === undefined || id === messageId);
+    for (const message of dropped) this.#drop(message, why);
+    session.queue = session.queue.filter((message) => !dropped.includes(message));
+    this.#board.touch(session);
+    return dropped.length;
+  }
+
+  /** Sessions end as the daemon shuts down. What is queued for them stays for its next run. */
+  close(): void {
+    this.#closed = true;
+    this.#cancelCheck?.();
+  }
+
+  #enqueue(session: Session, { text, images }: Message, caller: Caller): Outcome {
+    if (session.queue.length >= limits.queuedMessages) {
+      throw new Error(`${limits.queuedMessages} messages are already queued for this session.`);
+    }
+    const message = { sessionId: session.id, at: this.#ports.clock.now(), text, caller };
+    session.queue.push({ ...message, id: this.#ports.store.enqueue(message, images) });
+    this.#withQueue.add(session.id);
+    this.#board.touch(session);
+    return { status: 'done', message: 'Queued for when this turn ends.', delivered: 'queued' };
+  }
+
+  async #beginTurn(session: Session, message: Message): Promise<Outcome> {
+    const send = async (): Promise<void> => session.controls.send?.(message);
+    this.#receiving.add(session);
+    try {
+      await (session.identity.origin === 'started' ? this.#started.launch(send, session) : send());
+    } finally {
+      this.#receiving.delete(session);
+      this.#checkSoon();
+    }
+    return { status: 'done', message: 'Sent.', delivered: 'new_turn' };
+  }
+
+  #checkSoon(): void {
+    if (this.#withQueue.size === 0 || this.#closed) return;
+    this.#cancelCheck ??= this.#ports.clock.after(0, () => {
+      this.#cancelCheck = undefined;
+      for (const id of this.#withQueue) {
+        try {
+          this.#deliverNext(id);
+        } catch (error) {
+          this.#ports.warn(`Could not deliver a queued message: ${messageOf(error)}`);
+        }
+      }
+    });
+  }
+
+  #deliverNext(sessionId: string): void {
+    const session = this.#board.sessions.get(sessionId);
+    const next = session?.queue[0];
+    if (!session || !next) {
+      this.#withQueue.delete(sessionId);
+      return;
+    }
+    const busy = session.turnIsRunning || session.requests.size > 0 || this.#receiving.has(session);
+    if (busy || !session.controls.send || (session.identity.origin === 'started' && !this.#started.hasRoom())) return;
+
+    // One write both empties the slot and logs the attempt, so a crash leaves "unknown" and never a second delivery.
+    const { store } = this.#ports;
+    const { images, entry } = store.atomically(() => ({
+      images: store.dequeue(next.id),
+      entry: this.#journal.begin(intentOf('deliver', next)),
+    }));
+    session.queue.shift();
+    this.#board.touch(session);
+    void this.#journal
+      .finish(entry, () => this.#beginTurn(session, { text: next.text, images }))
+      .then(({ status, message }) => {
+        if (status === 'done') return;
+        const text = `A queued message ${status === 'failed' ? 'was not' : 'may not have been'} delivered: ${message}`;
+        session.addActivity({ kind: 'error', text, at: this.#ports.clock.now() });
+        this.#board.touch(session);
+      });
+  }
+
+  #claim(session: Session): void {
+    if (this.#unclaimed.length === 0) return;
+    this.#expireUnclaimed();
+    session.queue.push(...this.#unclaimed.filter(({ sessionId }) => sessionId === session.id));
+    this.#unclaimed = this.#unclaimed.filter(({ sessionId }) => sessionId !== session.id);
+    if (session.queue.length > 0) this.#withQueue.add(session.id);
+  }
+
+  #abandon(session: Session): void {
+    if (this.#closed || session.queue.length === 0) return;
+    try {
+      this.discard(session, 'The session ended first.');
+    } catch (error) {
+      this.#ports.warn(`Could not drop an ended session's queue: ${messageOf(error)}`);
+    }
+  }
+
+  #expireUnclaimed(): void {
+    const oldest = this.#ports.clock.now() - limits.queuedMessageMs;
+    for (const message of this.#unclaimed) {
+      if (message.at < oldest) this.#drop(message, 'Its session was not found again within a day.');
+    }
+    this.#unclaimed = this.#unclaimed.filter(({ at }) => at >= oldest);
+  }
+
+  /** The log keeps the text, so that nothing a person wrote is lost. */
+  #drop(message: QueuedMessage, why: string): void {
+    const { store } = this.#ports;
+    store.atomically(() => {
+      store.dequeue(message.id);
+      this.#journal.note(intentOf('deliver', message), { status: 'failed', message: why });
+    });
+  }
+}

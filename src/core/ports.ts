@@ -1,0 +1,77 @@
+// What the core needs from the machine. It does no I/O of its own.
+import type { ConfigFile } from '../protocol/config.ts';
+import type { Activity, LogEntry, Outcome, Status, Workspace } from '../protocol/views.ts';
+import type { Facts, Message, SessionIdentity } from './agent.ts';
+
+export interface Clock {
+  now(): number;
+  /** Returns a function that cancels. A delay of 0 means once the current input has been handled. */
+  after(milliseconds: number, run: () => void): () => void;
+}
+
+export interface SavedSession {
+  identity: SessionIdentity;
+  facts: Facts;
+  status: Status;
+  statusSince: number;
+  activity: Activity[];
+}
+
+export interface Caller {
+  door: string;
+  who: string;
+  /** The environment variable that marks a command line as run by an agent. */
+  runByAgent?: string;
+}
+
+export interface QueuedMessage {
+  id: number;
+  sessionId: string;
+  at: number;
+  text: string;
+  caller: Caller;
+}
+
+/** Every write is durable by the time it returns. */
+export interface Store {
+  addLogEntry(entry: Omit<LogEntry, 'id'>): number;
+  finishLogEntry(id: number, outcome: Outcome): void;
+  readLog(page: { before?: number; limit: number }): LogEntry[];
+
+  saveSession(session: SavedSession): void;
+  deleteSession(id: string): void;
+  savedSessions(): SavedSession[];
+
+  enqueue(message: Omit<QueuedMessage, 'id'>, images: Message['images']): number;
+  /** Removes a message, and returns its images. */
+  dequeue(id: number): Message['images'];
+  queuedMessages(): QueuedMessage[];
+
+  markSeen(sessionId: string, turnEndedAt: number): void;
+  seenMarks(): Map<string, number>;
+
+  atomically<T>(work: () => T): T;
+}
+
+export interface ConfigStorage {
+  /** Throws, naming the line, if the file is invalid. */
+  read(): Promise<ConfigFile>;
+  /** Sets the given keys, removes those given as undefined, and keeps everything else. */
+  write(changes: ConfigFile): Promise<ConfigFile>;
+}
+
+export interface Paths {
+  home: string;
+  workspaceOf(cwd: string): Workspace;
+  /** The absolute path of a folder as a person typed it. Throws if it is not one. */
+  folder(typed: string): string;
+}
+
+export interface Ports {
+  clock: Clock;
+  store: Store;
+  configStorage: ConfigStorage;
+  paths: Paths;
+  sha256(text: string): string;
+  warn(message: string): void;
+}

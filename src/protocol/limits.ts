@@ -1,0 +1,65 @@
+const KiB = 1024;
+const MiB = 1024 * KiB;
+const second = 1000;
+const minute = 60 * second;
+const day = 24 * 60 * minute;
+
+/** Every bound that Flybridge enforces. docs/limits.md says what happens past each. */
+export const limits = {
+  busLineChars: MiB,
+  busClients: 512,
+  /** One message of the app protocol: room for a full set of images in base64. */
+  appMessageBytes: 32 * MiB,
+  /** Output that a client has not read yet. */
+  clientBacklogBytes: 16 * MiB,
+  /** One message from an agent, such as a tool's whole input. */
+  agentMessageBytes: 64 * MiB,
+
+  sessions: 10_000,
+  adapters: 256,
+  requests: 1000,
+  idChars: 512,
+  labelChars: 256,
+  titleChars: 4096,
+  derivedTitleChars: 80,
+  uriChars: 4096,
+
+  previewChars: 1500,
+  inlineDetailChars: 8000,
+  detailPageChars: 100_000,
+  diffedFileBytes: 2 * MiB,
+  lastMessageChars: 2000,
+  activityEntries: 200,
+  activityEntryChars: 50_000,
+  activityChars: 400_000,
+
+  instructionChars: 200_000,
+  noteChars: 8000,
+  images: 4,
+  imageBytes: 5 * MiB,
+  queuedMessages: 20,
+  queuedMessageMs: day,
+
+  /** Sessions that we started and that are mid-turn, over all agents. */
+  runningSessions: 8,
+  /** Sessions that we started and still list. */
+  keptSessions: 100,
+  /** How long an agent that we started may sit idle before its process is ended. */
+  idleChildMs: minute,
+  agentReplyMs: 10 * second,
+  agentStartMs: 60 * second,
+  adapterEvidenceMs: 3 * second,
+
+  leaseMs: { least: second, usual: 30 * minute, most: day },
+
+  logEntries: 1_000_000,
+  logDetailChars: 8000,
+  logPageEntries: 500,
+  diagnosticLogBytes: 5 * MiB,
+
+  deskSockets: 64,
+  deskLogins: 32,
+  deskLoginMs: 30 * day,
+  signInLinkMs: 10 * minute,
+  signInWaitMs: 5 * second,
+} as const;
