@@ -1,0 +1,105 @@
+#!/usr/bin/env node
+import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
+import { messageOf } from '../protocol/text.ts';
+import { VERSION } from '../system/installation.ts';
+import { fail, useJson } from './output.ts';
+
+const ID_HELP = 'Ids are in `flybridge status`, and any unique start of one will do.';
+
+const program = new Command('flybridge')
+  .description(
+    "See every coding agent's state, and answer, steer or stop it from one place.\nWith no command: start the daemon if needed, and open the page.",
+  )
+  .version(VERSION)
+  .option('--json', 'print one JSON document')
+  .option('--no-open', 'print the link to the page without opening it')
+  .configureHelp({ showGlobalOptions: true })
+  .configureOutput({ outputError: () => {} })
+  .exitOverride()
+  .allowExcessArguments()
+  .on('option:json', useJson)
+  .action(async (options) => {
+    const [unknown] = program.args;
+    if (unknown) throw new Error(`There is no command "${unknown}". See flybridge --help.`);
+    await (await import('./open.ts')).open(options);
+  });
+
+const command = (usage: string, description: string): Command =>
+  program.command(usage).description(description).allowExcessArguments(false);
+const imageOption = (): Option =>
+  new Option('--image <file>', 'attach a picture; may be repeated').argParser((file, files: string[] = []) => [
+    ...files,
+    file,
+  ]);
+
+function positiveInteger(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('It must be a whole number above 0.');
+  return Number(text);
+}
+
+command('status', 'list sessions and the requests that wait')
+  .option('-w, --watch', 'keep the list up to date')
+  .action(async (options) => (await import('./status.ts')).status(options));
+
+command('show [id]', 'print the whole of a request').action(async (id) => (await import('./show.ts')).show(id));
+
+command('approve [id]', 'allow a request')
+  .option('--session', 'also allow the like for the rest of the session, where the agent offers that')
+  .addHelpText('after', `\n${ID_HELP} Without one, exactly one request must be waiting.`)
+  .action(async (id, options) => (await import('./respond.ts')).approve(id, options));
+
+command('deny [id]', 'refuse a request')
+  .option('-n, --note <text>', 'tell the agent why, or what to do instead')
+  .addHelpText('after', `\n${ID_HELP} Without one, exactly one request must be waiting.`)
+  .action(async (id, options) => (await import('./respond.ts')).deny(id, options));
+
+command('answer <id> <choice...>', "answer an agent's question")
+  .addHelpText(
+    'after',
+    '\nGive one choice for each question: its number, its label, or your own words.\nWhere several may be chosen, join their numbers or labels with commas.',
+  )
+  .action(async (id, choices) => (await import('./respond.ts')).answer(id, choices));
+
+command('run <agent> <text>', 'start a session of claude or codex in this folder')
+  .option('--read-only', 'the agent can read and cannot change anything')
+  .addOption(new Option('--plan', 'begin in plan mode').conflicts('readOnly'))
+  .addOption(imageOption())
+  .action(async (agent, text, options) => (await import('./run.ts')).run(agent, text, options));
+
+command('send <id> <text>', 'send a message to a session; a finished one is resumed')
+  .option('--steer', 'put it into the running turn (the default, where the session allows)')
+  .addOption(new Option('--queue', 'hold it until the running turn ends').conflicts('steer'))
+  .addOption(imageOption())
+  .addHelpText('after', `\n${ID_HELP}`)
+  .action(async (id, text, options) => (await import('./control.ts')).send(id, text, options));
+
+command('stop <id>', 'interrupt a session, end its running command and drop its queue').action(async (id) =>
+  (await import('./control.ts')).stop(id),
+);
+
+command('effort <id> <level>', "change one session's effort: up, down, or a level").action(async (id, level) =>
+  (await import('./control.ts')).effort(id, level),
+);
+
+command('log', 'who answered or started what, from where, and when')
+  .option('-n, --limit <count>', 'how many of the newest entries', positiveInteger, 50)
+  .action(async (options) => (await import('./log.ts')).log(options));
+
+command('setup [host...]', 'connect installed agents, showing what that changes')
+  .option('-y, --yes', 'do not ask')
+  .option('--remove', 'undo it')
+  .action(async (hosts, options) => (await import('./setup.ts')).setup(hosts, options));
+
+command('daemon', 'run the daemon in the foreground')
+  .option('--stop', 'stop the one that is running')
+  .option('--exit-with-parent', 'exit when standard input ends')
+  .action(async (options) => (await import('./daemon.ts')).daemon(options));
+
+command('demo', 'a throw-away tour with sample sessions').action(async () =>
+  (await import('./demo.ts')).demo(program.opts()),
+);
+
+program.parseAsync().catch((error: unknown) => {
+  if (!(error instanceof CommanderError)) fail(messageOf(error));
+  else if (error.exitCode !== 0) fail(`${error.message.replace(/^error: /, '')}\nAdd --help to see how it is used.`);
+});

@@ -1,0 +1,43 @@
+import { readFileSync, realpathSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
+import type { Paths } from '../core/ports.ts';
+import type { Workspace } from '../protocol/views.ts';
+
+function smallFile(path: string): string | undefined {
+  try {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    return stats?.isFile() && stats.size < 8192 ? readFileSync(path, 'utf8').trim() : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function branchOf(head: string): string | undefined {
+  const branch = /^ref: refs\/heads\/(.+)$/.exec(head)?.[1] ?? /^[0-9a-f]{7}/.exec(head)?.[0];
+  // A reftable repository keeps only this placeholder in HEAD.
+  return branch === '.invalid' ? undefined : branch;
+}
+
+/** Reads git's own small files. Running git for every change of state is how peers end up with hundreds of children. */
+function workspaceOf(cwd: string): Workspace {
+  for (let root = cwd; root !== dirname(root); root = dirname(root)) {
+    const dotGit = join(root, '.git');
+    const gitFolder = resolve(root, smallFile(dotGit)?.replace(/^gitdir: /, '') ?? dotGit);
+    const head = smallFile(join(gitFolder, 'HEAD'));
+    if (head === undefined) continue;
+    const common = smallFile(join(gitFolder, 'commondir'));
+    const project = common === undefined ? root : resolve(gitFolder, common).replace(/\/\.git$/, '');
+    return { root, project, name: basename(project), branch: branchOf(head) };
+  }
+  return { root: cwd, project: cwd, name: basename(cwd) || cwd };
+}
+
+function folder(typed: string): string {
+  const path = typed.replace(/^~(?=\/|$)/, () => homedir());
+  if (!isAbsolute(path)) throw new Error(`"${typed}" is not a full path. Begin it with / or ~/.`);
+  if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) throw new Error(`There is no folder ${path}.`);
+  return realpathSync(path);
+}
+
+export const systemPaths: Paths = { home: homedir(), workspaceOf, folder };
