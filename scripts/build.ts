@@ -22,5 +22,16 @@ await Promise.all([
     banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
     logLevel: 'warning',
   }),
+  // The Claude Code plugin is copied into the user's settings folder, so it is left readable.
+  build({
+    entryPoints: ['src/agents/claude/plugin/mod.ts', 'src/agents/claude/plugin/hook.ts'],
+    outdir: 'dist/claude',
+    bundle: true,
+    format: 'esm',
+    platform: 'node',
+    target: 'node20.19',
+    external: ['./socket.js'],
+    logLevel: 'warning',
+  }),
   buildWeb('dist/web'),
 ]);

@@ -14,7 +14,7 @@ export interface FileChange {
 
 /** What an agent asks to do, in terms that no host owns. */
 export type Action =
-  | { kind: 'command'; command: string; cwd?: string; leavesSandbox?: boolean }
+  | { kind: 'command'; command: string; cwd?: string; leavesSandbox?: boolean; wrapped?: boolean }
   | { kind: 'edit'; files: FileChange[] }
   | {
       kind: 'tool';

@@ -45,7 +45,7 @@ export const limits = {
   /** Sessions that we started and still list. */
   keptSessions: 100,
   /** How long an agent that we started may sit idle before its process is ended. */
-  idleChildMs: minute,
+  idleChildMs: 10 * minute,
   agentReplyMs: 10 * second,
   agentStartMs: 60 * second,
   adapterEvidenceMs: 3 * second,

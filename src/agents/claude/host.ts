@@ -1,0 +1,28 @@
+// Facts about Claude Code that every route needs.
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import type { Facts, SessionIdentity } from '../../core/agent.ts';
+
+export const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'];
+
+export function configFolder(): string {
+  return resolve(process.env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude'));
+}
+
+export function identityOf(nativeId: string, origin: 'terminal' | 'started'): SessionIdentity {
+  return { id: `claude:${nativeId}`, agent: 'claude', app: 'Claude Code', origin };
+}
+
+const MODES: Record<string, Facts['mode']> = {
+  default: { label: 'Asks', asks: true },
+  plan: { label: 'Plan', asks: true },
+  acceptEdits: { label: 'Accepts edits', asks: false },
+  auto: { label: 'Auto', asks: false },
+  dontAsk: { label: 'Never asks', asks: false },
+  bypassPermissions: { label: 'No checks', asks: false },
+};
+
+/** A mode that we do not know is taken not to ask. */
+export function modeOf(name: string): Facts['mode'] {
+  return MODES[name] ?? { label: name, asks: false };
+}

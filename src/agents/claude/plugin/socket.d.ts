@@ -1,0 +1,2 @@
+/** Written beside the mod when the plugin is installed. */
+export const socketPath: string;

@@ -1,0 +1,89 @@
+import type { SessionHandle } from '../../core/agent.ts';
+import type { Answer } from '../../protocol/app.ts';
+import { Awaited } from '../../system/awaited.ts';
+import { type KnownRequest, type Translation, translate } from './requests.ts';
+import type { Item, RequestId } from './schemas.ts';
+import type { Thread } from './thread.ts';
+import { steer } from './turns.ts';
+
+interface Pending {
+  key: string;
+  thread: Thread;
+}
+
+/** The requests of one session, its subagents' included. The server takes the first answer from any client. */
+export class Approvals {
+  /** While set, requests end because we stopped the turn, and not because anybody answered. */
+  stopping = false;
+  readonly #session: SessionHandle;
+  readonly #pending = new Map<RequestId, Pending>();
+  readonly #resolved = new Awaited<RequestId>('Codex');
+  readonly #itemEndings = new Awaited<string, unknown>('Codex');
+
+  constructor(session: SessionHandle) {
+    this.#session = session;
+  }
+
+  raise(thread: Thread, id: RequestId, request: KnownRequest, input: unknown): void {
+    const { itemId, startedAtMs, reason } = request.params;
+    const translation = translate(request, thread.items.get(itemId), thread.settings?.approvalPolicy === 'untrusted');
+    // The server replays a request with its id, so this is the same after our restart.
+    const key = [thread.id, id, itemId, startedAtMs].join(' ');
+    const { parentThreadId, agentNickname, agentRole } = thread.info;
+    this.#pending.set(id, { key, thread });
+    this.#session.report({
+      type: 'asked',
+      ask: {
+        key,
+        input,
+        action: translation.action,
+        raisedAt: startedAtMs,
+        notes: [reason, ...(translation.notes ?? [])].filter((note) => typeof note === 'string'),
+        subagent: parentThreadId ? (agentNickname ?? agentRole ?? 'subagent') : undefined,
+        can: { allow: true, deny: true, note: true, ...translation.can },
+        respond: (answer) => this.#respond(thread, id, itemId, translation, answer),
+      },
+    });
+  }
+
+  resolve(id: RequestId): void {
+    const pending = this.#pending.get(id);
+    if (!pending) return;
+    this.#pending.delete(id);
+    this.#resolved.resolve(id);
+    // Codex does not say which way it went.
+    this.#session.report({ type: 'settled', key: pending.key, inTerminal: this.stopping ? undefined : 'answer' });
+  }
+
+  itemEnded(item: Item): void {
+    this.#itemEndings.resolve(item.id, item.status);
+  }
+
+  /** A thread that has stopped running waits for nothing. */
+  withdraw(thread: Thread): void {
+    for (const [id, { key, thread: owner }] of this.#pending) {
+      if (owner !== thread) continue;
+      this.#pending.delete(id);
+      this.#resolved.reject(id, new Error('Its turn ended first.'));
+      this.#session.report({ type: 'settled', key });
+    }
+  }
+
+  async #respond(
+    thread: Thread,
+    id: RequestId,
+    itemId: string,
+    translation: Translation,
+    answer: Answer,
+  ): Promise<void> {
+    // A denial carries no words, so the note goes ahead of it into the same turn.
+    if (answer.decision === 'deny' && answer.note) await steer(thread, { text: answer.note, images: [] });
+    if (!this.#pending.has(id)) throw new Error('It had just been answered in its terminal.');
+    const resolved = this.#resolved.expect(id);
+    const ending =
+      answer.decision === 'deny' && translation.declinesItem ? this.#itemEndings.expect(itemId) : undefined;
+    thread.rpc.reply(id, { result: translation.result(answer) });
+    await resolved;
+    if (ending && (await ending) !== 'declined') throw new Error('It had just been allowed in its terminal.');
+  }
+}
