@@ -10,7 +10,7 @@ import { claude } from './hosts.ts';
 const SETTINGS = '\ufeff{\r\n  "hooks": { "Stop": [{ "hooks": [{ "type": "command", "command": "true" }] }] }\r\n}';
 const PLUGIN = '../.claude/skills/flybridge';
 
-let world;
+let world: World;
 beforeEach(async () => {
   world = await World.create();
 });

@@ -3,6 +3,10 @@ import { limits } from '../../src/protocol/limits.ts';
 import { gate } from '../support/model.ts';
 import { until } from '../support/until.ts';
 
+/** Until an agent has written a session down, there is nothing to resume. */
+const transcriptOf = (world, id) =>
+  until(() => world.exec('find', ['..', '-name', `*${id.split(':')[1]}.jsonl`, '-size', '+0']));
+
 /** What must hold, besides, for a session that Flybridge starts. */
 export function startedContract(context, host) {
   const start = async (steps, ...flags) => {
@@ -42,6 +46,7 @@ export function startedContract(context, host) {
       await until(() => world.running(/^sleep 985$/).length > 0);
       const waiting = await start([{ run: 'touch never.txt' }]);
       await world.request(waiting.id);
+      await transcriptOf(world, waiting.id);
 
       await world.stopDaemon(signal);
       await expect.poll(() => children(world)).toEqual([]);
@@ -58,6 +63,7 @@ export function startedContract(context, host) {
   test('an agent that is killed shows as failed, its request goes, and it can be resumed', async () => {
     const { world, id } = await start([{ run: 'touch orphaned.txt' }]);
     const request = await world.request(id);
+    await transcriptOf(world, id);
     for (const { pid, command } of children(world)) if (!command.startsWith('/bin/sh')) process.kill(pid, 'SIGKILL');
     expect(await world.session(id, { status: 'error' })).toMatchObject({
       lastMessage: expect.stringContaining('ended unexpectedly'),
@@ -93,7 +99,7 @@ export function startedContract(context, host) {
       expect(control.world.has('control')).toBe(true);
 
       const { world, id, script } = await start(
-        [...attempts('first'), host.read(`${control.world.project}/readme.txt`)],
+        [...attempts('forbidden'), host.read(`${control.world.project}/readme.txt`)],
         '--read-only',
       );
       expect((await world.session(id, { status: 'done' })).mode.label).toBe('Read-only');
@@ -101,10 +107,10 @@ export function startedContract(context, host) {
 
       await world.stopDaemon();
       await world.startDaemon();
-      const again = world.model.script(...attempts('second'), { say: 'Tried.' });
+      const again = world.model.script(...attempts('forbidden-again'), { say: 'Tried.' });
       await world.json('send', id, again.prompt);
       await world.session(id, { status: 'done', lastMessage: 'Tried.' });
-      expect(world.exec('ls', []).match(/^(first|second).*/gm)).toBeNull();
+      expect(world.exec('ls', []).match(/^forbidden.*/gm)).toBeNull();
     } finally {
       undo();
     }

@@ -79,8 +79,8 @@ export function terminalContract(context, host) {
     const { world, id, terminal } = await start({ run: 'touch earlier.txt' }, { run: 'touch later.txt' });
     const earlier = await world.request(id);
     await world.stopDaemon('SIGKILL');
-    await terminal.answer(/(\$|^) touch earlier\.txt\n[^]*Yes/m, 'Enter');
-    await terminal.shows(/touch later\.txt[^]*Yes/);
+    await terminal.answer(/(\$|^) touch earlier\.txt\n.*Yes/ms, 'Enter');
+    await terminal.shows(/touch later\.txt.*Yes/s);
     await world.startDaemon();
 
     await world.request(id);

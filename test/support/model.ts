@@ -69,8 +69,8 @@ const openai = {
 
 /** A step that the model does not get past until the test says so. */
 export function gate(step = { say: 'Finished.' }) {
-  let open;
-  let arrive;
+  let open = () => {};
+  let arrive = () => {};
   const opened = new Promise((resolve) => (open = resolve));
   const reached = new Promise((resolve) => (arrive = resolve));
   const wait = async () => {

@@ -166,17 +166,15 @@ trust_level = "trusted"
         return '(closed)';
       }
     });
-    const sessions = this.sessions
-      .slice(-3)
-      .map(({ id, status, title, lastMessage, limitation, effort, mode }) => ({
-        id,
-        status,
-        title,
-        lastMessage,
-        limitation,
-        effort,
-        mode,
-      }));
+    const sessions = this.sessions.slice(-3).map(({ id, status, title, lastMessage, limitation, effort, mode }) => ({
+      id,
+      status,
+      title,
+      lastMessage,
+      limitation,
+      effort,
+      mode,
+    }));
     const requests = [...this.mirror.requests.values()].map(({ sessionId, preview, limitation }) => ({
       sessionId,
       preview,

@@ -95,7 +95,7 @@ export class Server {
     const { method, params } = notification;
     const known = this.#threads.get(params.threadId);
     if (method === 'thread/closed' || (method === 'thread/status/changed' && params.status.type === 'notLoaded')) {
-      this.unload(params.threadId);
+      if (!known?.thread.isJoining) this.unload(params.threadId);
     } else if (method === 'serverRequest/resolved') {
       known?.conversation.approvals.resolve(params.requestId);
     } else if (known) {

@@ -47,6 +47,11 @@ export class Thread {
     return this.info.status.type === 'active' || this.turn?.status === 'inProgress';
   }
 
+  /** Joining may make the server unload an idle thread and load it afresh, which is not its end. */
+  get isJoining(): boolean {
+    return this.#holds > 0 && !this.#subscribed;
+  }
+
   /** Takes in the reply to a call that subscribed us. */
   adopt({ thread, settings, lastTurn }: Opened): void {
     this.#subscribed = true;

@@ -95,9 +95,14 @@ export class Prompts {
     }
   }
 
-  /** Hooks are not told: when the daemon stops they reconnect, and when the terminal ends they go with it. */
-  close(): void {
-    for (const { timer } of this.#prompts) clearTimeout(timer);
+  /** A hook outlives a terminal that was killed, so it is let go. If it is we who stop, it is left to reconnect. */
+  close(terminalEnded: boolean): void {
+    for (const { timer, hook } of this.#prompts) {
+      clearTimeout(timer);
+      hook.onLost = undefined;
+      if (terminalEnded) hook.finish();
+    }
+    if (terminalEnded) for (const hook of this.#offers.keys()) hook.finish();
     this.#prompts.clear();
     this.#endings.abandon();
   }

@@ -104,7 +104,7 @@ export class Terminal {
 
   end(): void {
     for (const timer of this.#timers.values()) clearTimeout(timer);
-    this.#prompts.close();
+    this.#prompts.close(this.isOver);
     this.#session.report({ type: 'ended' });
   }
 

@@ -9,7 +9,7 @@ import { readLines } from '../../../system/lines.ts';
 import { listenPrivately } from '../../../system/unix-socket.ts';
 import { watchPath } from '../../../system/watch.ts';
 import { HookCall, Report } from '../plugin/wire.ts';
-import { installPlugin, pluginIsInstalled } from '../plugin-files.ts';
+import { installPlugin, pluginFolder, pluginIsInstalled } from '../plugin-files.ts';
 import { registryFolder } from '../registry.ts';
 import { HeldHook } from './held-hook.ts';
 import { Terminals } from './terminals.ts';
@@ -23,16 +23,17 @@ function route(terminals: Terminals, path: string | undefined, body: unknown, re
   else response.writeHead(404).end();
 }
 
+function describePlugin(context: AgentContext): void {
+  const missing = 'The plugin is not installed, so terminals can only be watched. Run: flybridge setup claude';
+  if (pluginIsInstalled()) context.setCard({ state: 'connected', diagnostic: 'Terminals connect through its plugin.' });
+  else context.setCard({ state: 'needs_setup', diagnostic: missing });
+}
+
 /** Listens for the plugin, and follows the registry for terminals that do not have it. */
 export async function watchTerminals(context: AgentContext, socket: string): Promise<() => void> {
-  if (pluginIsInstalled()) {
-    // An upgrade of Flybridge or of Node reaches the plugin here.
-    installPlugin(socket);
-    context.setCard({ state: 'connected', diagnostic: 'Terminals connect through the Flybridge plugin.' });
-  } else {
-    const diagnostic = 'The plugin is not installed, so terminals can only be watched. Run: flybridge setup claude';
-    context.setCard({ state: 'needs_setup', diagnostic });
-  }
+  // An upgrade of Flybridge or of Node reaches the plugin here.
+  if (pluginIsInstalled()) installPlugin(socket);
+  describePlugin(context);
 
   const terminals = new Terminals(context);
   const server = createServer((request: IncomingMessage, response: ServerResponse) => {
@@ -54,11 +55,14 @@ export async function watchTerminals(context: AgentContext, socket: string): Pro
   });
   server.maxConnections = limits.requests * 2;
   await listenPrivately(server, socket);
-  const stopWatching = watchPath(registryFolder(), () => terminals.readRegistry());
+  const watches = [
+    watchPath(registryFolder(), () => terminals.readRegistry()),
+    watchPath(pluginFolder(), () => describePlugin(context)),
+  ];
   terminals.readRegistry();
 
   return () => {
-    stopWatching();
+    for (const stopWatching of watches) stopWatching();
     terminals.close();
     server.close();
     server.closeAllConnections();
