@@ -33,10 +33,12 @@ export function contract(context, host, origin) {
         effort: 'medium',
       },
     ]);
-    expect(await world.app.fetch({ type: 'activity', sessionId: id })).toMatchObject([
-      { kind: 'user', text: script.prompt },
-      { kind: 'agent', text: 'All **good**.' },
-    ]);
+    await expect
+      .poll(() => world.app.fetch({ type: 'activity', sessionId: id }))
+      .toMatchObject([
+        { kind: 'user', text: script.prompt },
+        { kind: 'agent', text: 'All **good**.' },
+      ]);
   });
 
   test('runs a command only once it is approved, and takes no second answer', async () => {
@@ -127,7 +129,7 @@ export function contract(context, host, origin) {
   });
 
   test('takes a follow-up, a steer and a queued message, each at its time', async () => {
-    const { world, id } = await start([{ say: 'First.' }]);
+    const { world, id, script } = await start([{ say: 'First.' }]);
     await world.session(id, { status: 'done', lastMessage: 'First.' });
 
     const working = gate({ run: 'ls', unasked: true });
@@ -145,13 +147,11 @@ export function contract(context, host, origin) {
     expect(followUp.heard()).toContain('Mind the gap');
     expect(followUp.heard()).not.toContain(queued.prompt);
     expect(queued.requests).toHaveLength(1);
-    const activity = await world.app.fetch({ type: 'activity', sessionId: id });
-    expect(
-      activity
-        .filter(({ kind }) => kind === 'user')
-        .map(({ text }) => text)
-        .slice(1),
-    ).toEqual([followUp.prompt, 'Mind the gap', queued.prompt]);
+    const said = async () =>
+      (await world.app.fetch({ type: 'activity', sessionId: id })).flatMap(({ kind, text }) =>
+        kind === 'user' ? text : [],
+      );
+    await expect.poll(said).toEqual([script.prompt, followUp.prompt, 'Mind the gap', queued.prompt]);
   });
 
   test('passes on an image, or says that the route cannot', async () => {

@@ -1,4 +1,4 @@
-// Turns the rows of a conversation into activity. Shared with the mod, so it uses nothing of Node.
+// Turns the rows of a conversation into activity. The mod shares some of it, so it uses nothing of Node.
 import { limits } from '../../protocol/limits.ts';
 import { clip, oneLine } from '../../protocol/text.ts';
 import type { Activity } from '../../protocol/views.ts';
@@ -8,8 +8,6 @@ export interface Block {
   text?: string;
   name?: string;
   input?: unknown;
-  tool_use_id?: string;
-  content?: unknown;
 }
 
 export type Entry = Pick<Activity, 'kind' | 'text'>;

@@ -3,8 +3,6 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Facts, SessionIdentity } from '../../core/agent.ts';
 
-export const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'];
-
 export function configFolder(): string {
   return resolve(process.env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude'));
 }

@@ -4,6 +4,10 @@ import type { Block } from '../conversation.ts';
 export interface Engine {
   agent: { list(): Promise<{ id: string; taskStatus: string }[]> };
   clock: { after(milliseconds: number, run: () => void): unknown };
+  env: {
+    get(name: string): Promise<string | undefined>;
+    set(name: string, value?: string): Promise<{ deny?: string }>;
+  };
   http: {
     fetch(
       url: string,
@@ -12,7 +16,12 @@ export interface Engine {
   };
   process: { run(argv: string[]): Promise<unknown> };
   prompt: { submit(prompt: { text: string; asUser: true; wait: boolean }): Promise<{ drop?: string }> };
-  session: { id(): Promise<string>; cwd(): Promise<string>; info(): Promise<{ transcriptPath: string }> };
+  session: {
+    id(): Promise<string>;
+    cwd(): Promise<string>;
+    info(): Promise<{ transcriptPath: string }>;
+    messages(range: { last: number }): Promise<{ toolUses: ToolUse[] }[]>;
+  };
   settings: { read(): Promise<{ effortLevel?: string }> };
   state: { get(address: { plugin: 'engine'; key: 'mode' }): Promise<{ value?: string }> };
   tool: { call(call: { tool: 'TaskStop'; task_id: string }): Promise<unknown> };
@@ -24,18 +33,18 @@ export interface Events {
   'session.start': { isInteractive: boolean };
   'session.end': { reason: string };
   'session.state': { status: string; waitingFor?: string };
-  'session.append': { door: string; agentId?: string; message: { role?: string; isMeta?: true; content: Block[] } };
+  'session.append': { agentId?: string; message: { name?: string; content: Block[] } };
   'state.set': { value: string };
-  'turn.start': { turnId: string; agentId?: string };
+  'command.run': { args: string };
+  'turn.start': { turnId: string; text: string; agentId?: string };
   'turn.complete': { reason: string; answer: string; agentId?: string };
-  'tool.check': { tool: string; input: unknown; tool_use_id?: string; agentId?: string };
-  'tool.run': { tool_use_id: string };
-  'ui.render': { props: { tool_use_id: string } };
+  'ui.render': { props: { tool_use_id?: string; tool: string; input?: unknown } };
 }
 
-export interface Step {
-  agentId?: string;
-  effort?: string | number;
+interface ToolUse {
+  tool_use_id: string;
+  text?: string;
+  result?: { backgroundTaskId?: string };
 }
 
 type Hook<Event> = ($: Engine, event: Event, next: (event: Event) => Promise<unknown>) => Promise<unknown>;
@@ -43,5 +52,4 @@ type Hook<Event> = ($: Engine, event: Event, next: (event: Event) => Promise<unk
 export interface On {
   <Name extends keyof Events>(name: Name, hook: Hook<Events[Name]>): void;
   <Name extends keyof Events>(name: Name, matcher: object, hook: Hook<Events[Name]>): void;
-  (name: 'turn.step', hook: ($: Engine, step: Step, next: (step: Step) => AsyncGenerator) => AsyncGenerator): void;
 }

@@ -17,10 +17,15 @@ const leave = (): never => process.exit(0);
 process.on(HAND_BACK_SIGNAL, leave).on('uncaughtException', leave);
 
 const payload = (await json(process.stdin)) as HookCall['payload'];
-const call: HookCall = { key: randomUUID(), raisedAt: Math.round(performance.timeOrigin), pid: process.pid, payload };
+const call: HookCall = {
+  key: randomUUID(),
+  raisedAt: Math.round(performance.timeOrigin),
+  held: false,
+  pid: process.pid,
+  payload,
+};
 // A hung daemon must not hold up a subagent, whose dialog comes only after this hook.
 const impatience = setTimeout(leave, HELD_WITHIN_MS);
-let held = false;
 
 /** Claude Code does not tell a hook that its prompt was answered, so with the daemon away we have to look. */
 function promptMayStillWait(): boolean {
@@ -35,13 +40,12 @@ function promptMayStillWait(): boolean {
 }
 
 function onReply(line: string): void {
-  const { held: receipt, decision }: HookReply = JSON.parse(line);
-  if (receipt) {
-    held = true;
-    call.callId = receipt.callId;
+  const { held, decision }: HookReply = JSON.parse(line);
+  if (held) {
+    call.held = true;
     clearTimeout(impatience);
   } else if (decision) {
-    held = false;
+    call.held = false;
     process.stdout.write(
       JSON.stringify({ hookSpecificOutput: { hookEventName: 'PermissionRequest', decision } }),
       leave,
@@ -61,7 +65,7 @@ function connect(): void {
     .on('error', () => {})
     .on('close', () => {
       impatience.unref();
-      if (held) setTimeout(() => (promptMayStillWait() ? connect() : leave()), RETRY_MS);
+      if (call.held) setTimeout(() => (promptMayStillWait() ? connect() : leave()), RETRY_MS);
     })
     .end(JSON.stringify(call));
 }

@@ -5,7 +5,10 @@ export const OFFER_HEADER = 'Flybridge';
 /** Ignored by default, so it would not harm another process that had taken the hook's id. */
 export const HAND_BACK_SIGNAL = 'SIGURG';
 
-/** Part of the question, by which the daemon knows which call it is about. */
-export function offerTag(callId: string): string {
-  return `(${callId.slice(-6)})`;
+/** Why the daemon takes a question down, which tells the mod that the person did not dismiss it. */
+export const OFFER_WITHDRAWN = 'No longer needed';
+
+/** Part of the question, by which the daemon knows which prompt it is about. */
+export function offerTag(hookKey: string): string {
+  return `(${hookKey.slice(0, 6)})`;
 }

@@ -2,17 +2,15 @@
 import * as v from 'valibot';
 import { ToolInput } from '../permission.ts';
 
-const Call = v.object({
+const Dialog = v.object({
   id: v.string(),
   tool: v.string(),
   subject: v.string(),
-  agentId: v.optional(v.string()),
-  checkedAt: v.number(),
-  /** Claude Code has drawn its own dialog for it. */
-  shown: v.boolean(),
+  shownAt: v.number(),
+  open: v.boolean(),
 });
-/** A tool call that has been checked and has not begun, so that a prompt may be about it. */
-export type Call = v.InferOutput<typeof Call>;
+/** A dialog that Claude Code has drawn for a tool call. */
+export type Dialog = v.InferOutput<typeof Dialog>;
 
 /** POST /report. Each holds the whole state, so one that is lost, or a daemon that restarts, misses nothing. */
 export const Report = v.object({
@@ -20,42 +18,43 @@ export const Report = v.object({
   instance: v.string(),
   sessionId: v.string(),
   cwd: v.string(),
-  transcriptPath: v.optional(v.string()),
+  transcriptPath: v.string(),
   mode: v.optional(v.string()),
-  /** Null for a model that has no effort. */
-  effort: v.nullish(v.string()),
+  /** The effort as last set, if it is known. The transcript says what was used. */
+  effort: v.object({ level: v.optional(v.string()), setAt: v.number(), byUs: v.boolean() }),
   status: v.string(),
   waitingFor: v.optional(v.string()),
-  turnStartedAt: v.optional(v.number()),
-  lastTurn: v.optional(v.object({ outcome: v.picklist(['done', 'stopped', 'error']), endedAt: v.number() })),
-  calls: v.array(Call),
-  /** The latest calls to leave `calls`. `cancelled` is anything but a run or a person's own no. */
-  closed: v.array(v.object({ id: v.string(), how: v.picklist(['ran', 'rejected', 'cancelled', 'unknown']) })),
-  /** The activity that follows entry number `activityAfter`. */
-  activityAfter: v.number(),
-  activity: v.array(
+  /** The start of the first prompt that the mod saw. The transcript has it too, but later. */
+  firstPrompt: v.optional(v.string()),
+  turnIsRunning: v.boolean(),
+  lastTurn: v.optional(
     v.object({
-      number: v.number(),
-      at: v.number(),
-      kind: v.picklist(['user', 'agent', 'tool', 'notice', 'error']),
-      text: v.string(),
+      outcome: v.picklist(['done', 'stopped', 'error']),
+      endedAt: v.number(),
+      answer: v.optional(v.string()),
     }),
   ),
+  /** The latest ones, oldest first. At most the last is open. */
+  dialogs: v.array(Dialog),
+  /** When Claude Code last took a hook's decision, by subagent id, and by "" for the main agent. */
+  decidedAt: v.record(v.string(), v.number()),
   results: v.array(v.object({ id: v.string(), error: v.optional(v.string()) })),
 });
 export type Report = v.InferOutput<typeof Report>;
 
-export interface ReportReply {
-  /** The number of the last activity entry that the daemon has. */
-  activityUpTo: number;
+/** A subagent's prompt that a hook is holding. */
+export interface Offer {
+  tag: string;
+  what: string;
+  agentId: string;
+  hookPid: number;
 }
 
 export type Instruction =
   | { type: 'submit'; text: string; steer: boolean }
   | { type: 'stop' }
   | { type: 'effort'; level: string }
-  /** A subagent's prompt is being held by the hook in this process. */
-  | { type: 'offer'; callId: string; hookPid: number };
+  | ({ type: 'offer' } & Offer);
 
 /** The reply to POST /poll is a list of these. One that was held up, as by Ctrl+Z, is dropped after its deadline. */
 export type Order = Instruction & { id: string; deadline: number };
@@ -65,9 +64,9 @@ export const HookCall = v.object({
   /** Made by the hook, which sends the same again after a restart of the daemon. */
   key: v.string(),
   raisedAt: v.number(),
+  /** Whether an earlier daemon has acknowledged it. */
+  held: v.boolean(),
   pid: v.pipe(v.number(), v.integer(), v.minValue(2)),
-  /** From the daemon's earlier `held`. */
-  callId: v.optional(v.string()),
   payload: v.object({
     session_id: v.string(),
     cwd: v.string(),
@@ -83,6 +82,6 @@ export type HookCall = v.InferOutput<typeof HookCall>;
 
 /** The lines of the reply. One with neither field means: leave it to the terminal. */
 export interface HookReply {
-  held?: { callId?: string };
+  held?: true;
   decision?: object;
 }

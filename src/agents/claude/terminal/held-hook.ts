@@ -1,4 +1,5 @@
 import type { ServerResponse } from 'node:http';
+import type { Decision } from '../permission.ts';
 import type { HookCall, HookReply } from '../plugin/wire.ts';
 
 /** The open connection of one permission hook. A decision sent here can reach that prompt and no other. */
@@ -24,13 +25,20 @@ export class HeldHook {
   }
 
   /** From now on the hook reconnects if the daemon goes away. */
-  acknowledge(callId?: string): void {
-    if (this.#open) this.#response.write(line({ held: { callId } }));
+  acknowledge(): void {
+    if (this.#open) this.#response.write(line({ held: true }));
   }
 
-  /** Without a decision, the prompt is left to its terminal. */
-  finish(decision?: object): void {
-    if (this.#open) this.#response.end(line({ decision }));
+  /** Resolves once the hook has printed the decision and gone. */
+  decide(decision: Decision): Promise<void> {
+    this.#open = false;
+    this.#response.write(line({ decision }));
+    return new Promise((resolve) => this.#response.once('close', resolve));
+  }
+
+  /** Leaves the prompt to its terminal. */
+  release(): void {
+    if (this.#open) this.#response.end(line({}));
     this.#open = false;
   }
 }

@@ -1,31 +1,29 @@
-import * as v from 'valibot';
 import type { SessionHandle } from '../../../core/agent.ts';
 import { Awaited } from '../../../system/awaited.ts';
 import { subjectOf } from '../conversation.ts';
 import { askOf, type Decision } from '../permission.ts';
-import { OFFER_HEADER, offerTag } from '../plugin/offer.ts';
-import type { Call, Report } from '../plugin/wire.ts';
+import { offerTag } from '../plugin/offer.ts';
+import type { Dialog, Report } from '../plugin/wire.ts';
 import type { HeldHook } from './held-hook.ts';
 import type { ModLink } from './mod-link.ts';
+import { Offers } from './offers.ts';
 
 /** How long a hook waits for the terminal's own word that its prompt is open. After a restart, the mod must reconnect first. */
 const CONFIRM_MS = 5000;
-/** Esc ends the hook a moment before the terminal reports why. */
-const LOST_HOOK_MS = 300;
+/** A dialog is drawn no earlier than this before its hook's process begins. */
+const DIALOG_LEAD_MS = 2000;
+/** A dialog and its hook end at about the same time, and in either order. */
+const LAG_MS = 250;
+/** A subagent's dialog comes once its hook has gone. If none does, the subagent was stopped. */
+const DIALOG_DUE_MS = 1500;
 const HANDED_BACK = 'This prompt is open in its terminal, and only there can it be answered now.';
-
-const Offer = v.object({
-  questions: v.strictTuple([v.object({ header: v.literal(OFFER_HEADER), question: v.string() })]),
-});
-
-type Ending = Report['closed'][number]['how'];
 
 interface Prompt {
   hook: HeldHook;
-  /** With a mod, the call that it is about. Without, only the terminal's status tells when it is over. */
-  callId?: string;
-  confirmed: boolean;
-  shown: boolean;
+  stage: 'unconfirmed' | 'confirmed' | 'shown' | 'ending';
+  dialogId?: string;
+  /** What we sent its hook, and whether the hook has passed that on. */
+  sent?: { decision: Decision; at: number; printed: boolean };
   timer?: NodeJS.Timeout;
 }
 
@@ -33,19 +31,23 @@ interface Prompt {
 export interface Evidence {
   waiting: boolean;
   mod?: { link: ModLink; report: Report };
+  /** A mod may be about to connect. */
+  modExpected?: boolean;
 }
 
 /**
- * The permission prompts of one terminal. Claude Code does not tell a hook that the person answered in the terminal,
+ * The permission prompts of one terminal. Claude Code does not tell a hook that the person said yes in the terminal,
  * so each prompt is tied to evidence that it is still open, and shown only for as long as that holds.
  */
 export class Prompts {
+  /** While set, prompts end because we stopped the turn, and not because anybody answered. */
+  stopping = false;
   readonly #session: SessionHandle;
   readonly #onChange: () => void;
   readonly #prompts = new Set<Prompt>();
-  /** The hooks of the mod's own questions, held so that each can be taken down when it is no longer needed. */
-  readonly #offers = new Map<HeldHook, string>();
-  readonly #endings = new Awaited<Prompt, Ending>('Claude Code');
+  readonly #offers = new Offers(() => [...this.#prompts].filter(needsOffer).map(({ hook }) => hook.call.key));
+  readonly #taken = new Awaited<Prompt>('Claude Code');
+  #claimedDialogs: string[] = [];
   #evidence: Evidence = { waiting: false };
 
   constructor(session: SessionHandle, onChange: () => void) {
@@ -54,45 +56,33 @@ export class Prompts {
   }
 
   get anyShown(): boolean {
-    return [...this.#prompts].some(({ shown }) => shown);
+    return [...this.#prompts].some(({ stage }) => stage === 'shown');
   }
 
   add(hook: HeldHook): void {
-    const { tool_name: tool, tool_input: input, agent_id: agentId } = hook.call.payload;
-    if (tool === 'AskUserQuestion' && !agentId && v.is(Offer, input)) {
-      this.#offers.set(hook, input.questions[0].question);
-      hook.onLost = () => this.#offers.delete(hook);
-      hook.acknowledge();
-    } else {
-      const prompt: Prompt = { hook, confirmed: false, shown: false };
-      prompt.timer = setTimeout(() => this.#end(prompt, 'unknown'), CONFIRM_MS);
-      hook.onLost = () => this.#lose(prompt);
-      this.#prompts.add(prompt);
-    }
+    if (this.#offers.take(hook)) return;
+    const prompt: Prompt = { hook, stage: 'unconfirmed' };
+    this.#after(prompt, CONFIRM_MS, () => this.#end(prompt));
+    hook.onLost = () => this.#lose(prompt);
+    this.#prompts.add(prompt);
     this.review(this.#evidence);
   }
 
   review(evidence: Evidence): void {
     this.#evidence = evidence;
-    const report = evidence.mod?.report;
     for (const prompt of this.#prompts) {
-      if (!prompt.confirmed) this.#confirm(prompt);
-      else if (!report || !prompt.callId) this.#endUnless(evidence.waiting, prompt, 'unknown');
-      else {
-        const { callId } = prompt;
-        const how = report.closed.find(({ id }) => id === callId)?.how ?? 'unknown';
-        this.#endUnless(
-          report.calls.some(({ id }) => id === callId),
-          prompt,
-          how,
-        );
+      const open = this.#isOpen(prompt);
+      if (this.#wasTaken(prompt, open)) {
+        this.#taken.resolve(prompt);
+        this.#end(prompt);
+      } else if (prompt.stage === 'unconfirmed') {
+        if (open) this.#show(prompt).catch(() => this.#end(prompt));
+        else if (prompt.dialogId !== undefined) this.#end(prompt);
+      } else if (!open && prompt.stage !== 'ending') {
+        this.#closedInTerminal(prompt);
       }
     }
-    for (const [hook, question] of this.#offers) {
-      if (!report || report.calls.some(({ id, shown }) => !shown && question.includes(offerTag(id)))) continue;
-      hook.finish({ behavior: 'deny', message: 'No longer needed.' } satisfies Decision);
-      this.#offers.delete(hook);
-    }
+    this.#offers.review();
   }
 
   /** A hook outlives a terminal that was killed, so it is let go. If it is we who stop, it is left to reconnect. */
@@ -100,96 +90,136 @@ export class Prompts {
     for (const { timer, hook } of this.#prompts) {
       clearTimeout(timer);
       hook.onLost = undefined;
-      if (terminalEnded) hook.finish();
+      if (terminalEnded) hook.release();
     }
-    if (terminalEnded) for (const hook of this.#offers.keys()) hook.finish();
+    if (terminalEnded) this.#offers.release();
     this.#prompts.clear();
-    this.#endings.abandon();
+    this.#taken.abandon();
   }
 
-  #confirm(prompt: Prompt): void {
-    const { mod, waiting } = this.#evidence;
-    const { payload, callId, raisedAt } = prompt.hook.call;
-    if (mod) {
-      prompt.callId = this.#callFor(prompt, mod.report.calls)?.id;
-      if (!prompt.callId) {
-        this.#endUnless(callId === undefined, prompt, 'unknown');
-        return;
-      }
-    } else {
-      // A subagent's dialog may be waiting for this hook, and only a mod can keep it answerable in the terminal.
-      if (callId !== undefined || payload.agent_id || !waiting) return;
-      // The main agent asks one thing at a time, so of two prompts the older one is over.
-      const other = [...this.#prompts].find(({ confirmed }) => confirmed);
-      if (other) this.#end(other.hook.call.raisedAt < raisedAt ? other : prompt, 'unknown');
-      if (!this.#prompts.has(prompt)) return;
-    }
-    prompt.confirmed = true;
-    clearTimeout(prompt.timer);
-    this.#show(prompt).catch(() => this.#end(prompt, 'unknown'));
-  }
-
-  /** A hook is not told its call's id. It is one of that tool and agent, checked before the hook began. */
-  #callFor({ hook: { call } }: Prompt, calls: Call[]): Call | undefined {
-    if (call.callId !== undefined) return calls.find(({ id }) => id === call.callId);
-    const { tool_name: tool, tool_input: input, agent_id: agentId } = call.payload;
-    const taken = [...this.#prompts].map(({ callId }) => callId);
-    const candidates = calls.filter(
-      (each) =>
-        each.tool === tool && each.agentId === agentId && each.checkedAt <= call.raisedAt && !taken.includes(each.id),
+  #isOpen(prompt: Prompt): boolean {
+    const { waiting, mod } = this.#evidence;
+    const { payload, raisedAt } = prompt.hook.call;
+    const dialog = this.#dialogOf(prompt);
+    if (prompt.dialogId !== undefined) return waiting && dialog?.open === true;
+    // Its dialog may be waiting for this hook, and only a mod can keep it answerable in the terminal meanwhile.
+    if (payload.agent_id) return mod !== undefined;
+    // After our restart a mod may yet connect, and show that this one was answered meanwhile.
+    if (prompt.stage === 'unconfirmed' && prompt.hook.call.held && !mod && this.#evidence.modExpected) return false;
+    // The main agent asks one thing at a time, so a newer prompt means that this one is over.
+    return (
+      waiting && ![...this.#prompts].some(({ hook: { call } }) => !call.payload.agent_id && call.raisedAt > raisedAt)
     );
-    return candidates.find(({ subject }) => subject === subjectOf(input)) ?? candidates[0];
+  }
+
+  /** A hook is not told its call's id. Its dialog is the first for the same thing that no other hook has. */
+  #dialogOf(prompt: Prompt): Dialog | undefined {
+    const dialogs = this.#evidence.mod?.report.dialogs ?? [];
+    const { payload, raisedAt } = prompt.hook.call;
+    if (prompt.dialogId === undefined) {
+      const subject = subjectOf(payload.tool_input);
+      const fitting = dialogs.filter(
+        ({ id, tool, shownAt, ...dialog }) =>
+          tool === payload.tool_name &&
+          dialog.subject === subject &&
+          shownAt > raisedAt - DIALOG_LEAD_MS &&
+          !this.#claimedDialogs.includes(id),
+      );
+      prompt.dialogId = fitting.sort((a, b) => Math.abs(a.shownAt - raisedAt) - Math.abs(b.shownAt - raisedAt))[0]?.id;
+      if (prompt.dialogId !== undefined)
+        this.#claimedDialogs = [...this.#claimedDialogs.slice(-dialogs.length), prompt.dialogId];
+    }
+    return dialogs.find(({ id }) => id === prompt.dialogId);
+  }
+
+  #wasTaken({ hook, sent, dialogId }: Prompt, open: boolean): boolean {
+    if (!sent?.printed) return false;
+    const report = this.#evidence.mod?.report;
+    const { agent_id: agentId } = hook.call.payload;
+    // With no dialog, nothing else could have answered it.
+    if (agentId && dialogId === undefined) return true;
+    // To report a denial of something that runs would be the worst mistake, so that takes Claude Code's own word.
+    // Its word on an allow comes only when the tool has finished.
+    return report && sent.decision.behavior === 'deny' ? (report.decidedAt[agentId ?? ''] ?? 0) >= sent.at : !open;
   }
 
   async #show(prompt: Prompt): Promise<void> {
-    const { hook, callId } = prompt;
-    const { payload, key, raisedAt, pid } = hook.call;
-    if (payload.agent_id && callId) await this.#evidence.mod?.link.order({ type: 'offer', callId, hookPid: pid });
-    hook.acknowledge(callId);
-    const { tool_name: tool, tool_input: input, permission_suggestions: suggestions, cwd } = payload;
+    const { hook } = prompt;
+    const { payload, key, raisedAt, pid: hookPid } = hook.call;
+    const { tool_name: tool, tool_input: input, permission_suggestions: suggestions, cwd, agent_id: agentId } = payload;
+    prompt.stage = 'confirmed';
+    clearTimeout(prompt.timer);
+    if (agentId && needsOffer(prompt)) {
+      const what = `${tool}: ${subjectOf(input)}`;
+      await this.#evidence.mod?.link.order({ type: 'offer', tag: offerTag(key), what, agentId, hookPid });
+    }
+    hook.acknowledge();
     const ask = await askOf({ tool, input, suggestions, cwd }, (decision) => this.#deliver(prompt, decision));
-    if (!this.#prompts.has(prompt)) return;
-    prompt.shown = true;
-    const subagent = payload.agent_id && (payload.agent_type ?? 'subagent');
+    if (!this.#prompts.has(prompt) || prompt.stage !== 'confirmed') return;
+    prompt.stage = 'shown';
+    const subagent = agentId && (payload.agent_type ?? 'subagent');
     this.#session.report({ type: 'asked', ask: { ...ask, key, raisedAt, subagent } });
     this.#onChange();
   }
 
   async #deliver(prompt: Prompt, decision: Decision): Promise<void> {
+    if (prompt.stage === 'ending') throw new Error('It had just been answered in its terminal.');
     if (!prompt.hook.isOpen) throw new Error(HANDED_BACK);
-    const ending = this.#endings.expect(prompt);
-    prompt.hook.finish(decision);
-    const how = await ending;
-    if (how === 'ran' && decision.behavior === 'deny') throw new Error('It had just been allowed in its terminal.');
-    if (how === 'rejected' && decision.behavior === 'allow')
-      throw new Error('It had just been denied in its terminal.');
-    if (how === 'cancelled' && decision.behavior === 'allow')
-      throw new Error('Claude Code did not run it: the call was withdrawn or blocked.');
+    const taken = this.#taken.expect(prompt);
+    const sent = { decision, at: Date.now(), printed: false };
+    prompt.sent = sent;
+    void prompt.hook.decide(decision).then(() => {
+      sent.printed = true;
+      this.review(this.#evidence);
+    });
+    await taken;
+  }
+
+  #closedInTerminal(prompt: Prompt): void {
+    const { hook, sent } = prompt;
+    const answered = !this.stopping;
+    prompt.stage = 'ending';
+    if (sent) {
+      this.#after(prompt, DIALOG_DUE_MS, () => this.#end(prompt));
+      return;
+    }
+    // Claude Code ends the hook on a no, and leaves it be on a yes.
+    const yes = hook.call.payload.tool_name === 'AskUserQuestion' ? 'answer' : 'allow';
+    const handedBack = !hook.isOpen && hook.call.payload.agent_id;
+    const how = (): 'allow' | 'deny' | 'answer' => (handedBack ? 'answer' : hook.isOpen ? yes : 'deny');
+    this.#after(prompt, hook.isOpen ? LAG_MS : 0, () => this.#end(prompt, answered ? how() : undefined));
   }
 
   #lose(prompt: Prompt): void {
-    this.#endUnless(prompt.shown, prompt, 'unknown');
-    if (!prompt.shown) return;
-    const { key } = prompt.hook.call;
-    prompt.timer = setTimeout(
-      () => this.#session.report({ type: 'out_of_reach', key, why: HANDED_BACK }),
-      LOST_HOOK_MS,
-    );
+    if (prompt.stage === 'ending') return;
+    if (prompt.stage !== 'shown') {
+      this.#end(prompt);
+      return;
+    }
+    this.#offers.review();
+    const { key, payload } = prompt.hook.call;
+    this.#after(prompt, LAG_MS, () => {
+      this.#session.report({ type: 'out_of_reach', key, why: HANDED_BACK });
+      if (payload.agent_id) this.#after(prompt, DIALOG_DUE_MS, () => prompt.dialogId ?? this.#end(prompt));
+    });
   }
 
-  #endUnless(open: boolean, prompt: Prompt, how: Ending): void {
-    if (!open) this.#end(prompt, how);
-  }
-
-  #end(prompt: Prompt, how: Ending): void {
+  #end(prompt: Prompt, inTerminal?: 'allow' | 'deny' | 'answer'): void {
     if (!this.#prompts.delete(prompt)) return;
     clearTimeout(prompt.timer);
-    const { key, payload } = prompt.hook.call;
-    const yes = payload.tool_name === 'AskUserQuestion' ? 'answer' : 'allow';
-    const inTerminal = ({ ran: yes, rejected: 'deny', cancelled: undefined, unknown: 'answer' } as const)[how];
-    prompt.hook.finish();
-    this.#session.report({ type: 'settled', key, inTerminal });
-    this.#endings.resolve(prompt, how);
+    prompt.hook.release();
+    this.#session.report({ type: 'settled', key: prompt.hook.call.key, inTerminal });
+    this.#taken.reject(prompt, new Error('Claude Code did not take this answer: its terminal was first.'));
+    this.#offers.review();
     this.#onChange();
   }
+
+  #after(prompt: Prompt, milliseconds: number, run: () => void): void {
+    clearTimeout(prompt.timer);
+    prompt.timer = setTimeout(run, milliseconds);
+  }
+}
+
+function needsOffer({ hook, dialogId }: Prompt): boolean {
+  return hook.isOpen && hook.call.payload.agent_id !== undefined && dialogId === undefined;
 }

@@ -2,20 +2,21 @@ import type { AgentContext, Controls, Facts, SessionHandle } from '../../../core
 import { limits } from '../../../protocol/limits.ts';
 import { oneLine } from '../../../protocol/text.ts';
 import type { Status } from '../../../protocol/views.ts';
-import { EFFORTS, identityOf, modeOf } from '../host.ts';
+import { EFFORTS } from '../efforts.ts';
+import { identityOf, modeOf } from '../host.ts';
 import type { Report } from '../plugin/wire.ts';
 import type { Registration } from '../registry.ts';
 import type { HeldHook } from './held-hook.ts';
 import type { ModLink } from './mod-link.ts';
 import { Prompts } from './prompts.ts';
-import { readTranscript, type Transcript, transcriptPathOf } from './transcript.ts';
+import { Transcript, transcriptPathOf } from './transcript.ts';
 
 /** A wait that no hook has explained by then is shown as one that only the terminal can answer. */
 const UNEXPLAINED_MS = 2500;
 /** A mod needs a moment to connect, and more after our own restart. */
 const MOD_EXPECTED_MS = 3000;
-/** Claude Code writes its transcript a little after it reports a change of status. */
-const TRANSCRIPT_LAG_MS = 300;
+/** Claude Code writes its transcript a little after it reports the end of a turn. */
+const TRANSCRIPT_LAG_MS = 400;
 const FIRST_VERSION_WITH_MODS = '2.1.287';
 
 /** One conversation in one of the user's terminals. The mod is believed where there is one, else the registry. */
@@ -26,11 +27,7 @@ export class Terminal {
   readonly #timers = new Map<string, NodeJS.Timeout>();
   #registration?: Registration;
   #mod?: { link: ModLink; report: Report };
-  #modIsOverdue = false;
-  #activityUpTo = 0;
-  #transcriptUpTo = 0;
-  #firstPrompt?: string;
-  #lastTurn: Transcript['lastTurn'];
+  #transcript?: Transcript;
   #hookMode?: string;
   #unexplainedKey?: string;
 
@@ -53,57 +50,33 @@ export class Terminal {
     const before = this.#registration;
     this.#registration = registration;
     if (!registration || JSON.stringify(before) === JSON.stringify(registration)) return;
-    if (this.#mod) this.#publish();
-    else if (before && registration.status === 'idle')
-      this.#after('transcript', TRANSCRIPT_LAG_MS, () => this.#catchUp());
-    else this.#catchUp();
-    this.#reviewPrompts();
+    const lagging = !this.#mod && before && before.status !== 'idle' && registration.status === 'idle';
+    if (lagging) this.#after('transcript', TRANSCRIPT_LAG_MS, () => this.#update());
+    this.#update();
   }
 
-  /** Returns the number of the last activity entry held. */
-  takeReport(link: ModLink, report: Report): number {
-    const first = this.#mod?.link !== link;
-    const failed =
-      report.lastTurn?.outcome === 'error' && report.lastTurn.endedAt !== this.#mod?.report.lastTurn?.endedAt;
-    if (failed && !first) this.#after('failure', TRANSCRIPT_LAG_MS, () => this.#explainFailure(report));
+  takeReport(link: ModLink, report: Report): void {
+    if (this.#mod?.link !== link) this.#session.setControls(this.#controls(link));
     this.#mod = { link, report };
-    if (first) {
-      this.#activityUpTo = 0;
-      this.#session.setControls(this.#controls(link));
-      if (!this.#registration) this.#readTranscript(report.transcriptPath, report.cwd);
-    }
-    const fresh =
-      report.activityAfter > this.#activityUpTo
-        ? []
-        : report.activity.filter(({ number }) => number > this.#activityUpTo);
-    this.#firstPrompt ??= fresh.find(({ kind }) => kind === 'user')?.text;
-    this.#activityUpTo = fresh.at(-1)?.number ?? this.#activityUpTo;
-    // Messages go before the status that they explain. A session must have a status before it can have any.
-    if (first) this.#publish();
-    for (const entry of fresh)
-      if (entry.at > this.#transcriptUpTo) this.#session.report({ type: 'activity', ...entry });
-    this.#publish();
-    this.#reviewPrompts();
-    return this.#activityUpTo;
+    this.#update();
   }
 
   loseMod(link: ModLink): void {
     if (this.#mod?.link !== link) return;
-    this.#lastTurn = this.#mod.report.lastTurn;
     this.#mod = undefined;
-    this.#transcriptUpTo = Date.now();
     this.#session.setControls({});
     this.#expectMod();
   }
 
   takeHook(hook: HeldHook): void {
     this.#hookMode = hook.call.payload.permission_mode;
-    if (!this.#mod) this.#publish();
+    this.#update();
     this.#prompts.add(hook);
   }
 
   end(): void {
     for (const timer of this.#timers.values()) clearTimeout(timer);
+    this.#transcript?.close();
     this.#prompts.close(this.isOver);
     this.#session.report({ type: 'ended' });
   }
@@ -112,40 +85,35 @@ export class Terminal {
     return {
       send: ({ text }) => link.order({ type: 'submit', text, steer: false }),
       steer: ({ text }) => link.order({ type: 'submit', text, steer: true }),
-      stop: () => link.order({ type: 'stop' }),
       setEffort: (level) => link.order({ type: 'effort', level }),
+      stop: async () => {
+        this.#prompts.stopping = true;
+        await link.order({ type: 'stop' }).finally(() => (this.#prompts.stopping = false));
+      },
     };
   }
 
   #expectMod(): void {
-    this.#modIsOverdue = false;
-    this.#after('mod', MOD_EXPECTED_MS, () => {
-      this.#modIsOverdue = true;
-      if (!this.#mod) this.#catchUp();
-    });
+    this.#after('mod', MOD_EXPECTED_MS, () => this.#update());
   }
 
-  #catchUp(): void {
-    if (!this.#registration || this.#mod) return;
-    this.#readTranscript(undefined, this.#registration.cwd);
-    this.#publish();
-  }
-
-  #readTranscript(path: string | undefined, cwd: string): void {
-    const { firstPrompt, recent, lastTurn } = readTranscript(path ?? transcriptPathOf(cwd, this.#nativeId), cwd);
-    this.#firstPrompt ??= firstPrompt;
-    // A turn from before this process began belongs to the conversation that it resumed, and is no news.
-    this.#lastTurn =
-      lastTurn && lastTurn.endedAt > (this.#registration?.startedAt ?? Date.now()) ? lastTurn : undefined;
-    if (this.#transcriptUpTo === 0) this.#publish();
-    for (const entry of recent)
-      if (entry.at > this.#transcriptUpTo) this.#session.report({ type: 'activity', ...entry });
-    this.#transcriptUpTo = Math.max(this.#transcriptUpTo, recent.at(-1)?.at ?? 0);
-  }
-
-  #explainFailure({ transcriptPath, cwd }: Report): void {
-    const last = readTranscript(transcriptPath ?? '', cwd).recent.at(-1);
-    if (last?.kind === 'error') this.#session.report({ type: 'activity', ...last });
+  #update(): void {
+    const report = this.#mod?.report;
+    const cwd = report?.cwd ?? this.#registration?.cwd;
+    if (cwd === undefined) return;
+    const path = report?.transcriptPath ?? this.#transcript?.path ?? transcriptPathOf(cwd, this.#nativeId);
+    const isNew = !this.#transcript;
+    if (this.#transcript?.path !== path) {
+      this.#transcript?.close();
+      this.#transcript = new Transcript(path, cwd, () => this.#update());
+    }
+    const entries = this.#transcript.read();
+    // Messages go before the status that they explain, but a session must have a status before it can have any.
+    if (isNew) this.#publish(cwd, this.#transcript);
+    for (const entry of entries) this.#session.report({ type: 'activity', ...entry });
+    this.#publish(cwd, this.#transcript);
+    this.#prompts.review({ waiting: this.#isWaiting, mod: this.#mod, modExpected: this.#timers.has('mod') });
+    this.#watchForUnexplainedWait();
   }
 
   /** Whether it waits for a person. A menu that the person opened does not count. */
@@ -154,24 +122,32 @@ export class Terminal {
     return source?.status === 'waiting' && source.waitingFor !== 'dialog open';
   }
 
-  #publish(): void {
+  #publish(cwd: string, transcript: Transcript): void {
     const report = this.#mod?.report;
     const registration = this.#registration;
-    const startedAt = report?.turnStartedAt;
-    const lastTurn = report ? report.lastTurn : this.#lastTurn;
+    // A turn from before this process began belongs to the conversation that it resumed, and is no news.
+    const written =
+      (transcript.lastTurn?.endedAt ?? 0) > (registration?.startedAt ?? 0) ? transcript.lastTurn : undefined;
+    const lastTurn = report ? report.lastTurn : written;
     // Waiting is never reported as such: a session waits when it has a request that can be shown.
-    const busy = startedAt !== undefined || this.#isWaiting || (report ?? registration)?.status === 'busy';
+    const busy =
+      report?.turnIsRunning ||
+      this.#isWaiting ||
+      (report ?? registration)?.status === 'busy' ||
+      this.#timers.has('transcript');
     const status: Status = busy ? 'working' : (lastTurn?.outcome ?? 'idle');
     const at = busy ? undefined : (lastTurn?.endedAt ?? registration?.startedAt);
     const named = registration?.nameSource === 'user' ? registration.name : undefined;
     const mode = report?.mode ?? this.#hookMode;
+    const { level, setAt = 0, byUs } = report?.effort ?? {};
     const facts: Facts = {
-      cwd: report?.cwd ?? registration?.cwd,
-      title: oneLine(named ?? this.#firstPrompt ?? '', limits.derivedTitleChars),
+      cwd,
+      title: oneLine(named ?? transcript.firstPrompt ?? report?.firstPrompt ?? '', limits.derivedTitleChars),
       mode: mode === undefined ? undefined : modeOf(mode),
-      effort: report?.effort ?? undefined,
-      efforts: report && report.effort !== null ? EFFORTS : [],
-      limitation: !report && this.#modIsOverdue ? this.#whyLimited() : undefined,
+      effort: !byUs && transcript.effort && transcript.effort.usedAt > setAt ? transcript.effort.level : level,
+      efforts: report ? EFFORTS : [],
+      limitation: report || this.#timers.has('mod') ? undefined : this.#whyLimited(),
+      ...(status === 'done' && lastTurn?.answer && { lastMessage: lastTurn.answer }),
     };
     this.#session.report({ type: 'state', status, at, facts });
   }
@@ -184,11 +160,6 @@ export class Terminal {
     if (this.#hookMode !== undefined)
       return 'Messages, stop and effort need the plugin’s mod, and mods are turned off in this terminal.';
     return 'The Flybridge plugin is not running in this terminal. It was opened before set-up (run /reload-plugins in it), or with plugins off.';
-  }
-
-  #reviewPrompts(): void {
-    this.#prompts.review({ waiting: this.#isWaiting, mod: this.#mod });
-    this.#watchForUnexplainedWait();
   }
 
   #watchForUnexplainedWait(): void {

@@ -1,6 +1,6 @@
 import type { ServerResponse } from 'node:http';
 import type { AgentContext } from '../../../core/agent.ts';
-import type { Report, ReportReply } from '../plugin/wire.ts';
+import type { Report } from '../plugin/wire.ts';
 import { isTerminal, type Registration, readRegistry } from '../registry.ts';
 import type { HeldHook } from './held-hook.ts';
 import { ModLink } from './mod-link.ts';
@@ -39,7 +39,7 @@ export class Terminals {
     if ([...this.#terminals.values()].some(({ hasMod }) => !hasMod)) this.#lookAgainIn(LIVENESS_MS);
   }
 
-  takeReport(report: Report): ReportReply {
+  takeReport(report: Report): void {
     const { instance, sessionId } = report;
     const mod = this.#mods.get(instance) ?? { link: new ModLink(() => this.#lose(instance)), sessionId };
     this.#mods.set(instance, mod);
@@ -48,10 +48,9 @@ export class Terminals {
       mod.sessionId = sessionId;
       this.readRegistry();
     }
-    const activityUpTo = this.#terminal(sessionId).takeReport(mod.link, report);
+    this.#terminal(sessionId).takeReport(mod.link, report);
     // After the state, so that whoever waits for a result sees its effect.
     mod.link.takeResults(report.results);
-    return { activityUpTo };
   }
 
   holdPoll(instance: string, response: ServerResponse): void {
@@ -66,7 +65,7 @@ export class Terminals {
     if (!this.#terminals.get(id)?.hasMod) this.readRegistry();
     const terminal = this.#terminals.get(id);
     if (terminal) terminal.takeHook(hook);
-    else hook.finish();
+    else hook.release();
   }
 
   close(): void {

@@ -17,8 +17,10 @@ import { Terminals } from './terminals.ts';
 const Poll = v.object({ instance: v.string() });
 
 function route(terminals: Terminals, path: string | undefined, body: unknown, response: ServerResponse): void {
-  if (path === '/report') response.end(JSON.stringify(terminals.takeReport(v.parse(Report, body))));
-  else if (path === '/poll') terminals.holdPoll(v.parse(Poll, body).instance, response);
+  if (path === '/report') {
+    terminals.takeReport(v.parse(Report, body));
+    response.end();
+  } else if (path === '/poll') terminals.holdPoll(v.parse(Poll, body).instance, response);
   else if (path === '/prompt') terminals.takeHook(new HeldHook(v.parse(HookCall, body), response));
   else response.writeHead(404).end();
 }

@@ -1,0 +1,2 @@
+/** Lowest first. */
+export const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'];
