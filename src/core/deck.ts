@@ -4,6 +4,7 @@ import type { Board } from './board.ts';
 import { familyOf } from './families.ts';
 import { Keys } from './keys.ts';
 import type { Clock } from './ports.ts';
+import { Ranking } from './ranking.ts';
 import type { Session } from './session.ts';
 import type { Settings } from './settings.ts';
 import { Signal } from './signal.ts';
@@ -11,10 +12,6 @@ import { Signal } from './signal.ts';
 function hexColor(text: string): string | null {
   const digits = /^#?([0-9a-f]{6})$/i.exec(text.trim())?.[1];
   return digits ? `#${digits.toUpperCase()}` : null;
-}
-
-function newest(sessions: Session[]): Session | undefined {
-  return sessions.reduce<Session | undefined>((a, b) => (a && a.updatedAt >= b.updatedAt ? a : b), undefined);
 }
 
 /** The focus policy, and the frame that the six keys show. */
@@ -32,6 +29,8 @@ export class Deck {
   readonly #waiting = new Set<string>();
   /** Chosen by a key press, until a new request arrives. */
   #selectedId?: string;
+  /** Who would take the focus next. Kept only while sessions leave, which thousands may do at once. */
+  #heirs?: { frontmostApp?: string; ranking: Ranking<Session> };
   #frame: LedFrame;
   #cancelRepaint?: () => void;
 
@@ -45,7 +44,10 @@ export class Deck {
 
   /** Call when a session has been published or removed. */
   update(session: Session): void {
-    if (session.status !== 'waiting' || !this.#board.holds(session)) {
+    const gone = !this.#board.holds(session);
+    if (gone) this.#heirs?.ranking.update(session);
+    else this.#heirs = undefined;
+    if (gone || session.status !== 'waiting') {
       this.#waiting.delete(session.id);
     } else if (!this.#waiting.has(session.id)) {
       this.#waiting.add(session.id);
@@ -93,7 +95,7 @@ export class Deck {
 
   #choose(): Session | undefined {
     const { sessions } = this.#board;
-    const { config, frontmostApp } = this.#settings;
+    const { config } = this.#settings;
     const chosen = sessions.get(config.pinned_focus ?? '') ?? sessions.get(this.#selectedId ?? '');
     if (chosen) return chosen;
     this.#selectedId = undefined;
@@ -102,11 +104,21 @@ export class Deck {
     if (config.approvals_interrupt && this.#waiting.size > 0 && focused?.status !== 'waiting') {
       return sessions.get(this.#waiting.values().next().value ?? '');
     }
-    if (focused) return focused;
+    return focused ?? this.#heir();
+  }
 
-    const all = [...sessions.values()];
-    const family = frontmostApp === undefined ? undefined : familyOf(frontmostApp);
-    return (family !== undefined && newest(all.filter(({ app }) => familyOf(app) === family))) || newest(all);
+  /** The frontmost app's newest session, else the newest of all. */
+  #heir(): Session | undefined {
+    const { frontmostApp } = this.#settings;
+    if (!this.#heirs || this.#heirs.frontmostApp !== frontmostApp) {
+      const family = frontmostApp === undefined ? undefined : familyOf(frontmostApp);
+      const ranking = new Ranking(this.#board.sessions, ({ app, updatedAt }) => ({
+        group: '',
+        rank: [family !== undefined && familyOf(app) === family ? 0 : 1, -updatedAt],
+      }));
+      this.#heirs = { frontmostApp, ranking };
+    }
+    return this.#heirs.ranking.best(1)[0];
   }
 
   #paint(): LedFrame {

@@ -1,7 +1,7 @@
 import { type Config, KEY_COUNT } from '../protocol/config.ts';
 import type { Status } from '../protocol/views.ts';
 import { familyOf } from './families.ts';
-import { Leaders, type Rank } from './leaders.ts';
+import { Ranking, type Standing } from './ranking.ts';
 import type { Session } from './session.ts';
 
 export type KeyIds = (string | null)[];
@@ -15,7 +15,7 @@ function fill(idAt: (index: number) => string | undefined): KeyIds {
 /** Which session is on which of the six Agent Keys. */
 export class Keys {
   readonly #sessions: ReadonlyMap<string, Session>;
-  #ranking?: { config: Config; family: string | undefined; leaders: Leaders<Session> };
+  #ranked?: { config: Config; byFamily: boolean; ranking: Ranking<Session> };
   #ids = fill(() => undefined);
 
   constructor(sessions: ReadonlyMap<string, Session>) {
@@ -24,7 +24,7 @@ export class Keys {
 
   /** Call when a session has been published or removed. */
   update(session: Session): void {
-    this.#ranking?.leaders.update(session);
+    this.#ranked?.ranking.update(session);
   }
 
   /** `app` is the one that owns the deck: the focused session's, else the frontmost. */
@@ -58,21 +58,22 @@ export class Keys {
   }
 
   #leaders(config: Config, family: string | undefined): Session[] {
-    if (this.#ranking?.config !== config || this.#ranking.family !== family) {
-      const rankOf = config.key_source === 'priority' ? byPriority(config.app_priority) : byRecency(family);
-      this.#ranking = { config, family, leaders: new Leaders(KEY_COUNT, this.#sessions, rankOf) };
+    const byFamily = family !== undefined;
+    if (this.#ranked?.config !== config || this.#ranked.byFamily !== byFamily) {
+      const standingOf = config.key_source === 'priority' ? byPriority(config.app_priority) : byRecency(byFamily);
+      this.#ranked = { config, byFamily, ranking: new Ranking(this.#sessions, standingOf) };
     }
-    return this.#ranking.leaders.items;
+    return this.#ranked.ranking.best(KEY_COUNT, family);
   }
 }
 
-function byPriority(apps: string[]): (session: Session) => Rank {
+function byPriority(apps: string[]): (session: Session) => Standing {
   return (session) => {
     const place = apps.indexOf(session.app);
-    return [URGENCY[session.status], place < 0 ? apps.length : place, -session.updatedAt];
+    return { group: '', rank: [URGENCY[session.status], place < 0 ? apps.length : place, -session.updatedAt] };
   };
 }
 
-function byRecency(family: string | undefined): (session: Session) => Rank | undefined {
-  return (session) => (family === undefined || familyOf(session.app) === family ? [-session.updatedAt] : undefined);
+function byRecency(byFamily: boolean): (session: Session) => Standing {
+  return (session) => ({ group: byFamily ? familyOf(session.app) : '', rank: [-session.updatedAt] });
 }
