@@ -50,13 +50,12 @@ export class Adapters {
       handle: (message) => {
         if (!settings.isEnabled(adapterId)) return;
         if (message.type === 'bye') this.#published.end(message.session_id, adapterId);
-        if (message.type === 'status' && !this.#published.publish(message.session, source)) {
-          ports.warn(`Bus: ignored a status from ${adapterId}: ${message.session.id} belongs to another adapter.`);
-        }
+        if (message.type !== 'status') return;
+        const objection = this.#published.publish(message.session, source);
+        if (objection) ports.warn(`Bus: ignored a status from ${adapterId}: ${objection}`);
       },
       close: () => {
         this.#connected.delete(source);
-        for (const session of source.sessions) session.end();
         if (ownsCard && !this.isConnected(adapterId)) {
           cards.set(adapterId, {
             state: 'needs_setup',
@@ -64,6 +63,7 @@ export class Adapters {
             last_activity_ms: ports.clock.now(),
           });
         }
+        for (const session of source.sessions) session.end();
       },
     };
   }

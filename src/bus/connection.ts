@@ -26,6 +26,7 @@ export class Connection {
   limit: number = limits.busLineChars;
   readonly #bus: Bus;
   readonly #peer: Peer;
+  #greeted = false;
   #role?: Role;
   #app?: AppConnection;
   /** Set for a UI of our protocol version, the only kind of client that may change anything. */
@@ -82,7 +83,7 @@ export class Connection {
     if (!this.#ended || this.#backlog) return;
     this.#role?.close();
     this.#role = undefined;
-    this.#peer.socket.end();
+    void Promise.resolve(this.#app?.drained()).then(() => this.#peer.socket.end());
   }
 
   #handle(line: string): void | Promise<void> {
@@ -90,7 +91,7 @@ export class Connection {
     const parsed = v.safeParse(BusMessage, input, FIRST_ISSUE);
     if (!parsed.success) return this.#reject(input, parsed.issues);
     const message = parsed.output;
-    if (message.type === 'hello') return this.#role ? undefined : this.#greet(message);
+    if (message.type === 'hello') return this.#greeted ? undefined : this.#greet(message);
     if (!isOperation(message)) return this.#role?.handle(message);
     if (!this.#mayManage) {
       return this.#reply(refusal(message, `This needs a hello with role "ui" and protocol_version ${BUS_VERSION}.`));
@@ -134,6 +135,7 @@ export class Connection {
         close: () => events.remove(peer),
       };
     }
+    this.#greeted = Boolean(this.#role ?? this.#app);
   }
 
   #reply(reply: BusReply): void {

@@ -1,7 +1,7 @@
 import type { Core } from '../core/core.ts';
 import type { BusEvent, BusSnapshot } from '../protocol/bus.ts';
 import { busSession } from '../protocol/views.ts';
-import type { Peer } from './peer.ts';
+import { type Peer, wellFormed } from './peer.ts';
 
 /** Turns what happens in the core into bus events. Each is encoded once, and a burst goes out as one write. */
 export class Events {
@@ -46,7 +46,7 @@ export class Events {
   flush(): void {
     this.#core.deck.frame();
     if (this.#unsent === '') return;
-    const bytes = Buffer.from(this.#unsent);
+    const bytes = Buffer.from(wellFormed(this.#unsent));
     this.#unsent = '';
     for (const peer of this.#listeners) peer.write(bytes);
   }

@@ -74,22 +74,24 @@ export class Management {
       case 'activate_agent_key': {
         const session = this.#core.deck.press(operation.index);
         if (!session) throw new Error(`Agent Key ${operation.index} has no session.`);
-        return operation.open ? run({ type: 'open', sessionId: session.id }) : 'Selected.';
+        if (operation.open) return run({ type: 'open', sessionId: session.id });
+        return this.#core.deck.focusedId === session.id ? 'Selected.' : 'The pinned session keeps the focus.';
       }
     }
   }
 
   #ingest({ adapter_id: id, session, ttl_ms: ttl }: Of<'ingest_lifecycle'>): string {
-    const { settings, cards, hosts, ports } = this.#core;
+    const { settings, cards, deck, hosts, ports } = this.#core;
     if (!settings.isEnabled(id)) throw new Error(`${id} is turned off.`);
     if (!cards.hasRoomFor(id)) throw new Error(`There are already ${limits.adapters} adapters.`);
     if (!session.id.startsWith(`${id}:`) || session.id.length === id.length + 1) {
       throw new Error(`The session id must be "${id}:" followed by the host's own id.`);
     }
-    if (!this.#published.lease(session, id, ttl ?? limits.leaseMs.usual)) {
-      throw new Error(`${session.id} is already published by something else.`);
-    }
+    const objection = this.#published.lease(session, id, ttl ?? limits.leaseMs.usual);
+    if (objection) throw new Error(objection);
     if (!hosts.get(id) && !this.#adapters.isConnected(id)) {
+      // The keys are announced before the card.
+      deck.frame();
       cards.set(id, {
         state: 'limited',
         diagnostic: 'Reports state through hooks. It takes no commands.',

@@ -2,6 +2,11 @@ import type { Socket } from 'node:net';
 import type { BusReply } from '../protocol/bus.ts';
 import { limits } from '../protocol/limits.ts';
 
+/** Strict JSON parsers refuse half a surrogate pair, so one session's title could blind every UI. */
+export function wellFormed(json: string): string {
+  return json.replace(/\\(?:\\|ud[89a-f]..)/g, (found) => (found === '\\\\' ? found : '\ufffd'));
+}
+
 /** The writing side of one connection. A client that stops reading loses it, and costs nobody else anything. */
 export class Peer {
   name = 'a client';
@@ -20,7 +25,7 @@ export class Peer {
   }
 
   send(message: BusReply): void {
-    this.write(`${JSON.stringify(message)}\n`);
+    this.write(`${wellFormed(JSON.stringify(message))}\n`);
   }
 
   drop(why: string): void {

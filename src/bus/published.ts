@@ -1,9 +1,10 @@
-import type { Controls, SessionHandle } from '../core/agent.ts';
+import { type Controls, NoEvidence, type SessionHandle } from '../core/agent.ts';
 import type { Core } from '../core/core.ts';
 import { type BusAction, type BusSession, type BusState, type Capabilities, capabilities } from '../protocol/bus.ts';
 import { limits } from '../protocol/limits.ts';
 import { isMidTurn, type Status } from '../protocol/views.ts';
 import { Awaited } from '../system/awaited.ts';
+import { randomSecret, sha256 } from '../system/hash.ts';
 import type { Peer } from './peer.ts';
 
 /** Where a status came from. A lease has no connection that could take an action. */
@@ -13,6 +14,8 @@ export interface Source {
   peer?: Peer;
   sessions: Set<PublishedSession>;
 }
+
+const STILL_WAITING = 'The answer was sent, and its adapter still waits: on the same prompt, or on the next.';
 
 function statusOf(state: BusState): Status {
   return state === 'awaiting_approval' ? 'waiting' : state;
@@ -25,7 +28,8 @@ class PublishedSession {
   source?: Source;
   readonly #id: string;
   #lease?: NodeJS.Timeout;
-  #askKey?: string;
+  /** The prompt that it waits on, and a digest of the status that announced it. */
+  #prompt?: { key: string; digest: string; source: Source };
   #awaited?: Awaited<'answered' | 'stopped'>;
 
   constructor(core: Core, { id, app }: BusSession, adapterId: string, onRelease: () => void) {
@@ -46,16 +50,24 @@ class PublishedSession {
 
     const { state, updated_at_ms: at, app, title, focus_uri: focusUri } = record;
     const status = statusOf(state);
-    // v0 has no request ids. A new timestamp may be a new prompt, which an answer meant for the last must not reach.
-    const askKey = status === 'waiting' ? String(at) : undefined;
-    const ended = askKey === this.#askKey ? undefined : this.#askKey;
-    this.#askKey = askKey;
-    if (ended !== undefined) this.#handle.report({ type: 'settled', key: ended });
+    // v0 has no request ids. Any change may be a new prompt, which an answer meant for the last must not reach.
+    const earlier = this.#prompt;
+    const digest = status === 'waiting' ? sha256(JSON.stringify(record)) : undefined;
+    const repeated = earlier?.source === source && earlier.digest === digest;
+    if (earlier && !repeated) this.#handle.report({ type: 'settled', key: earlier.key });
+    if (!repeated) this.#prompt = digest ? { key: randomSecret(), digest, source } : undefined;
     this.#handle.report({ type: 'state', status, at, facts: { app, title, focusUri: focusUri ?? undefined } });
-    if (askKey !== undefined) this.#ask(askKey, source.capabilities);
+    if (this.#prompt) this.#ask(this.#prompt.key, source.capabilities);
 
-    if (ended !== undefined) this.#awaited?.resolve('answered');
+    if (status !== 'waiting') this.#awaited?.resolve('answered');
+    else if (!repeated) this.#awaited?.reject('answered', new NoEvidence(STILL_WAITING));
     if (!isMidTurn(status)) this.#awaited?.resolve('stopped');
+  }
+
+  /** Its adapter says that it is over, which is all that a stop asked for. */
+  bye(): void {
+    this.#awaited?.resolve('stopped');
+    this.end();
   }
 
   end(): void {
@@ -130,21 +142,25 @@ export class PublishedSessions {
     this.#core = core;
   }
 
-  /** Returns false if the session is somebody else's. */
-  publish(record: BusSession, source: Source, leaseMs?: number): boolean {
+  /** Returns why not, if the session cannot be published. */
+  publish(record: BusSession, source: Source, leaseMs?: number): string | undefined {
+    const { sessions } = this.#core.board;
     let session = this.#sessions.get(record.id);
-    if (session ? session.source?.adapterId !== source.adapterId : this.#core.board.sessions.has(record.id))
-      return false;
+    if (session ? session.source?.adapterId !== source.adapterId : sessions.has(record.id)) {
+      return `${record.id} belongs to another adapter.`;
+    }
     if (!session) {
-      session = new PublishedSession(this.#core, record, source.adapterId, () => this.#sessions.delete(record.id));
-      this.#sessions.set(record.id, session);
+      if (sessions.size >= limits.sessions) return `There are already ${limits.sessions} sessions.`;
+      const { id } = record;
+      session = new PublishedSession(this.#core, record, source.adapterId, () => this.#sessions.delete(id));
+      this.#sessions.set(id, session);
     }
     session.update(record, source, leaseMs);
-    return true;
+    return undefined;
   }
 
   /** Publishes a session that stays, whoever sent it, until its time is up. */
-  lease(record: BusSession, adapterId: string, ttlMs: number): boolean {
+  lease(record: BusSession, adapterId: string, ttlMs: number): string | undefined {
     const source = this.#leaseSources.get(adapterId) ?? {
       adapterId,
       capabilities: capabilities({}),
@@ -156,7 +172,7 @@ export class PublishedSessions {
 
   end(sessionId: string, adapterId: string): void {
     const session = this.#sessions.get(sessionId);
-    if (session?.source?.adapterId === adapterId) session.end();
+    if (session?.source?.adapterId === adapterId) session.bye();
   }
 
   close(): void {

@@ -39,8 +39,13 @@ export class BusServer {
     return listenPrivately(this.#server, path);
   }
 
-  close(): void {
+  /** Takes no more clients and no more lines. Connections stay, since their end tells that the daemon has stopped. */
+  stopServing(): void {
     this.#server.close();
+    for (const socket of this.#sockets) socket.removeAllListeners('data');
+  }
+
+  close(): void {
     for (const socket of this.#sockets) socket.destroy();
     this.#published.close();
   }

@@ -19,9 +19,12 @@ export interface Machine extends Pick<MachineView, 'name' | 'version' | 'pid' | 
 
 export interface AppConnection {
   receive(json: string): void;
+  /** Resolves once everything received so far has had its reply. */
+  drained(): Promise<unknown>;
   close(): void;
 }
 
+type Received = v.InferOutput<typeof ClientMessage>;
 type Send = (json: string) => void;
 
 /** Serves the app protocol, for every door that carries it. */
@@ -57,6 +60,31 @@ export class AppServer {
       this.#flush();
       send(JSON.stringify(message));
     };
+    const unanswered = new Set<Promise<void>>();
+    const replyLater = (id: number, work: () => Promise<ServerMessage>): void => {
+      if (unanswered.size >= limits.commandsInFlight) throw new Error('Too many commands are under way. Try again.');
+      const replied: Promise<void> = work()
+        .catch((error): ServerMessage => ({ type: 'error', id, message: messageOf(error) }))
+        .then(reply)
+        .finally(() => unanswered.delete(replied));
+      unanswered.add(replied);
+    };
+    const serve = (message: Exclude<Received, { type: 'subscribe' }>): void => {
+      const { id } = message;
+      if (message.type === 'command') {
+        replyLater(id, async () => ({
+          type: 'outcome',
+          id,
+          outcome: await execute(this.#core, message.command, caller),
+        }));
+      } else if (message.query.type === 'setup') {
+        const { host } = message.query;
+        replyLater(id, async () => ({ type: 'page', id, page: await this.#setupPlan(host) }));
+      } else {
+        // Sent at once, so that a client that asks and never reads is cut off before its pages pile up.
+        reply({ type: 'page', id, page: this.#fetch(message.query) });
+      }
+    };
     return {
       receive: (json) => {
         const message = parse(json, reply);
@@ -64,23 +92,26 @@ export class AppServer {
           this.#flush();
           reply(this.#snapshot());
           this.#subscribers.add(send);
-        } else if (message?.type === 'command') {
-          const { id, command } = message;
-          void execute(this.#core, command, caller).then((outcome) => reply({ type: 'outcome', id, outcome }));
         } else if (message) {
-          const { id, query } = message;
-          this.#fetch(query).then(
-            (page) => reply({ type: 'page', id, page }),
-            (error) => reply({ type: 'error', id, message: messageOf(error) }),
-          );
+          try {
+            serve(message);
+          } catch (error) {
+            reply({ type: 'error', id: message.id, message: messageOf(error) });
+          }
         }
       },
+      drained: () => Promise.all(unanswered),
       close: () => this.#subscribers.delete(send),
     };
   }
 
-  async #fetch(query: Query): Promise<Pages[keyof Pages]> {
-    const { board, hosts, ports } = this.#core;
+  async #setupPlan(host: string): Promise<Pages['setup']> {
+    const setup = await this.#core.hosts.get(host)?.setup();
+    return setup?.plan() ?? { installed: true, connect: [], disconnect: [] };
+  }
+
+  #fetch(query: Exclude<Query, { type: 'setup' }>): Pages[keyof Pages] {
+    const { board, ports } = this.#core;
     switch (query.type) {
       case 'activity':
         return board.sessions.get(query.sessionId)?.activity.filter(({ number }) => number > query.after) ?? [];
@@ -91,10 +122,6 @@ export class AppServer {
       }
       case 'log':
         return ports.store.readLog(query);
-      case 'setup': {
-        const setup = await hosts.get(query.host)?.setup();
-        return setup?.plan() ?? { installed: true, connect: [], disconnect: [] };
-      }
       case 'sign_in_link':
         return this.#machine.signInLink();
     }
@@ -165,7 +192,7 @@ export class AppServer {
   }
 }
 
-function parse(json: string, reply: (message: ServerMessage) => void): v.InferOutput<typeof ClientMessage> | undefined {
+function parse(json: string, reply: (message: ServerMessage) => void): Received | undefined {
   const input = parseJson(json);
   const result = v.safeParse(ClientMessage, input, { abortEarly: true });
   if (result.success) return result.output;

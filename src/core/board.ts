@@ -54,6 +54,7 @@ export class Board {
       },
       setStartMode: (startMode) => {
         session.identity = { ...session.identity, startMode };
+        this.touch(session);
       },
     };
   }
@@ -97,11 +98,6 @@ export class Board {
 
   #join(session: Session): void {
     const earlier = this.sessions.get(session.id);
-    if (!earlier && this.sessions.size >= limits.sessions && session.identity.origin === 'adapter') {
-      this.#ports.warn(`Ignored a session of ${session.identity.agent}: there are already ${limits.sessions}.`);
-      session.controls.release?.();
-      return;
-    }
     this.sessions.set(session.id, session);
     session.seenUpTo = this.#seen.get(session.id) ?? 0;
     if (earlier) {
@@ -168,7 +164,9 @@ export class Board {
     if (cwd !== undefined) session.workspace = this.#ports.paths.workspaceOf(cwd);
   }
 
-  #refresh(session: Session, at?: number, republish = false): void {
+  #refresh(session: Session, reportedAt?: number, republish = false): void {
+    // A file's time has a fraction, and both protocols carry whole numbers.
+    const at = reportedAt && Math.floor(reportedAt);
     const status = session.requests.size > 0 ? 'waiting' : session.reported;
     // A whole turn can pass between two reports, and then only its end time tells it from the one before.
     const endedAgain = !isMidTurn(status) && session.identity.origin !== 'adapter' && (at ?? 0) > session.statusSince;
@@ -200,7 +198,8 @@ export class Board {
     const description = describe(ask, cwd);
     const request: Request = {
       ...description,
-      id: `apr_${sha256(`${session.id}\n${ask.key}`).slice(0, 32)}`,
+      // With the action in it, an answer cannot reach another request that a host gives the same key later.
+      id: `apr_${sha256(JSON.stringify([session.id, ask.key, ask.action])).slice(0, 32)}`,
       session,
       ask,
       createdAt: ask.raisedAt ?? clock.now(),

@@ -75,7 +75,7 @@ async function act(core: Core, command: Command, caller: Caller): Promise<Outcom
       return done('Asked its app to open it.');
     case 'new_session':
       await control(session, 'newSession', 'start another')();
-      return done('A new session has started.');
+      return done('Asked its app for a new session.');
     case 'seen':
       core.board.markSeen(session, Math.min(command.statusSince, session.statusSince));
       return done('Seen.');
@@ -119,6 +119,8 @@ async function stop(core: Core, session: Session): Promise<Outcome> {
   const interrupt = control(session, 'stop', 'be stopped');
   // First, or the end of this turn would begin the next.
   const dropped = core.messenger.discard(session, 'The session was stopped.');
+  // A message that is on its way is about to begin the turn that the person wants stopped.
+  if (!session.turnIsRunning) await core.messenger.handover(session);
   const running = session.turnIsRunning;
   if (running) await interrupt();
   const queueNote = dropped > 0 ? ` Dropped ${dropped} queued ${dropped === 1 ? 'message' : 'messages'}.` : '';

@@ -52,6 +52,7 @@ export class Core {
 
   async close(): Promise<void> {
     this.messenger.close();
+    this.started.close();
     await this.hosts.close();
   }
 }

@@ -23,6 +23,8 @@ export class Hosts {
     this.#cards = cards;
     this.#settings = settings;
     this.#ports = ports;
+    // At once, and ahead of the doors: the bus announces the removals before the change that caused them.
+    settings.changed.on(() => this.#dropDisabledSessions());
     for (const { id, name } of agents) {
       cards.set(id, {
         display_name: name,
@@ -77,10 +79,7 @@ export class Hosts {
         if (!enabled || agent.id === restartId) this.#unwatch(agent.id);
         if (enabled && !this.#watches.has(agent.id)) await this.#watch(agent);
       }
-      for (const session of this.#board.sessions.values()) {
-        const { origin, agent } = session.identity;
-        if (origin !== 'started' && !this.#settings.isEnabled(agent)) this.#board.remove(session);
-      }
+      this.#dropDisabledSessions();
     });
     return this.#turn;
   }
@@ -89,6 +88,13 @@ export class Hosts {
     await this.#turn;
     for (const id of this.#watches.keys()) this.#unwatch(id);
     await Promise.allSettled([...this.#runners.values()].map(async (runner) => (await runner).close()));
+  }
+
+  #dropDisabledSessions(): void {
+    for (const session of this.#board.sessions.values()) {
+      const { origin, agent } = session.identity;
+      if (origin !== 'started' && !this.#settings.isEnabled(agent)) this.#board.remove(session);
+    }
   }
 
   async #watch(agent: Agent): Promise<void> {

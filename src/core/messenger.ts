@@ -12,6 +12,13 @@ function intentOf(action: string, { caller, sessionId, text }: QueuedMessage): I
   return { action, caller, sessionId, detail: text };
 }
 
+function checkTakes({ controls, facts }: Session, { images }: Message): void {
+  if (!controls.send) throw new Error(`This session takes no messages. ${facts.limitation ?? ''}`.trim());
+  if (images.length > 0 && !controls.takesImages) {
+    throw new Error('This session cannot take images from Flybridge. Send the text alone, or name the file in it.');
+  }
+}
+
 /** Gets messages to sessions: now, or from a durable queue when the running turn ends. Each goes at most once. */
 export class Messenger {
   readonly #board: Board;
@@ -22,7 +29,7 @@ export class Messenger {
   #unclaimed: QueuedMessage[];
   readonly #withQueue = new Set<string>();
   /** Sessions that are being handed a message, and may not show its turn yet. */
-  readonly #receiving = new Set<Session>();
+  readonly #receiving = new Map<Session, Promise<unknown>>();
   #cancelCheck?: () => void;
   #closed = false;
 
@@ -35,15 +42,13 @@ export class Messenger {
     this.#expireUnclaimed();
     board.added.on((session) => this.#claim(session));
     board.changed.on(() => this.#checkSoon());
+    started.launchEnded.on(() => this.#checkSoon());
     board.removed.on((session) => this.#abandon(session));
   }
 
   async send(session: Session, message: Message, mode: 'auto' | 'steer' | 'queue', caller: Caller): Promise<Outcome> {
     const { controls } = session;
-    if (!controls.send) throw new Error(`This session takes no messages. ${session.facts.limitation ?? ''}`.trim());
-    if (message.images.length > 0 && !controls.takesImages) {
-      throw new Error('This session cannot take images from Flybridge. Send the text alone, or name the file in it.');
-    }
+    checkTakes(session, message);
     if (session.turnIsRunning && mode !== 'queue') {
       if (controls.steer) {
         await controls.steer(message);
@@ -55,6 +60,11 @@ export class Messenger {
       return this.#enqueue(session, message, caller);
     }
     return this.#beginTurn(session, message);
+  }
+
+  /** Present while a message is on its way to the session. Resolves once it has arrived or failed to. */
+  handover(session: Session): Promise<unknown> | undefined {
+    return this.#receiving.get(session);
   }
 
   /** Drops one queued message, or all. Returns how many. */
@@ -84,10 +94,16 @@ export class Messenger {
   }
 
   async #beginTurn(session: Session, message: Message): Promise<Outcome> {
+    // A queued message may find the session with other controls than it was accepted for.
+    checkTakes(session, message);
     const send = async (): Promise<void> => session.controls.send?.(message);
-    this.#receiving.add(session);
+    const sending = session.identity.origin === 'started' ? this.#started.launch(send, session) : send();
+    this.#receiving.set(
+      session,
+      sending.catch(() => {}),
+    );
     try {
-      await (session.identity.origin === 'started' ? this.#started.launch(send, session) : send());
+      await sending;
     } finally {
       this.#receiving.delete(session);
       this.#checkSoon();

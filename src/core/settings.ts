@@ -64,6 +64,10 @@ export class Settings {
       });
       const keys = busConfigKeys.filter((key) => !same(wanted[key], config[key]));
       const changes: ConfigFile = Object.fromEntries(keys.map((key) => [key, wanted[key]]));
+      // A default that got into the file would read as the owner's decision, and set-up would never be offered.
+      changes.adapters &&= Object.fromEntries(
+        Object.entries(wanted.adapters).filter(([id, consent]) => !same(consent, config.adapters[id])),
+      );
       // A named preset implies its colours. Custom ones must be in the file, or they would be gone at the next start.
       if (wanted.lighting_preset !== 'custom') delete changes.state_colors;
       else if (changes.lighting_preset) changes.state_colors = wanted.state_colors;

@@ -5,9 +5,12 @@ import type { Board } from './board.ts';
 import type { Hosts } from './hosts.ts';
 import type { Ports, SavedSession } from './ports.ts';
 import type { Session } from './session.ts';
+import { Signal } from './signal.ts';
 
 /** The sessions that we started: kept over a restart, and limited in number. */
 export class StartedSessions {
+  /** A launch has given up its place, whether or not a turn came of it. */
+  readonly launchEnded = new Signal();
   readonly #board: Board;
   readonly #hosts: Hosts;
   readonly #ports: Ports;
@@ -15,6 +18,7 @@ export class StartedSessions {
   readonly #saved = new Map<string, { session: Session; fingerprint: string }>();
   readonly #launching = new Set<unknown>();
   #restoring = false;
+  #closed = false;
 
   constructor(board: Board, hosts: Hosts, ports: Ports) {
     this.#board = board;
@@ -54,7 +58,13 @@ export class StartedSessions {
       return await begin();
     } finally {
       this.#launching.delete(place);
+      this.launchEnded.emit();
     }
+  }
+
+  /** Sessions that end because the daemon does are kept for its next run. */
+  close(): void {
+    this.#closed = true;
   }
 
   async #restore({ identity, facts, status, statusSince, activity }: SavedSession): Promise<void> {
@@ -91,7 +101,7 @@ export class StartedSessions {
   }
 
   #delete(id: string): void {
-    if (this.#saved.delete(id)) this.#ports.store.deleteSession(id);
+    if (!this.#closed && this.#saved.delete(id)) this.#ports.store.deleteSession(id);
   }
 
   /** A full disk must not keep an agent's state from reaching the surfaces. */

@@ -61,6 +61,7 @@ export async function startDaemon({ home, agents, demo = false, warn }: DaemonOp
   const close = async (): Promise<void> => {
     stopWatchingConfig();
     desk.close();
+    bus.stopServing();
     await core.close();
     bus.close();
     store.close();

@@ -6,6 +6,8 @@ import { limits } from './limits.ts';
 export const BUS_VERSION = 0;
 
 const unsigned = v.pipe(v.number(), v.integer(), v.minValue(0));
+/** Passed on to other clients, which could not read a larger one back as a whole number. */
+const timestamp = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
 const sessionId = v.pipe(v.string(), v.nonEmpty(), v.maxLength(limits.idChars));
 const label = v.pipe(v.string(), v.maxLength(limits.labelChars));
 const flag = v.optional(v.boolean(), false);
@@ -15,7 +17,7 @@ const BusSession = v.object({
   app: label,
   title: v.optional(v.string(), ''),
   state: v.picklist(['idle', 'thinking', 'working', 'awaiting_approval', 'done', 'error']),
-  updated_at_ms: unsigned,
+  updated_at_ms: timestamp,
   focus_uri: v.optional(v.nullable(v.pipe(v.string(), v.maxLength(limits.uriChars))), null),
 });
 export type BusSession = v.InferOutput<typeof BusSession>;

@@ -12,6 +12,8 @@ export const limits = {
   appMessageBytes: 32 * MiB,
   /** Output that a client has not read yet. */
   clientBacklogBytes: 16 * MiB,
+  /** Commands of one app connection that have had no outcome yet. */
+  commandsInFlight: 256,
   /** One message from an agent, such as a tool's whole input. */
   agentMessageBytes: 64 * MiB,
 
@@ -49,6 +51,7 @@ export const limits = {
   agentReplyMs: 10 * second,
   agentStartMs: 60 * second,
   adapterEvidenceMs: 3 * second,
+  shutdownMs: 10 * second,
 
   leaseMs: { least: second, usual: 30 * minute, most: day },
 
@@ -58,6 +61,7 @@ export const limits = {
   diagnosticLogBytes: 5 * MiB,
 
   deskSockets: 64,
+  deskIdleMs: 30 * second,
   deskLogins: 32,
   deskLoginMs: 30 * day,
   signInLinkMs: 10 * minute,

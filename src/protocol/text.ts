@@ -26,12 +26,12 @@ export function head(text: string, length: number): string {
 }
 
 export function clip(text: string, length: number): string {
-  return text.length <= length ? text : `${head(text, length - 1)}…`;
+  // Joining copies. A template would keep the whole of a huge text alive behind its first few words.
+  return text.length <= length ? text : [head(text, length - 1), '…'].join('');
 }
 
 export function oneLine(text: string, length: number): string {
-  const start = text.trimStart().slice(0, length * 8);
-  return clip(plain(start).replace(/\s+/g, ' ').trim(), length);
+  return clip(plain(text).replace(/\s+/g, ' ').trim(), length);
 }
 
 /** A span of time in its largest unit: 5s, 12m, 3h, 2d. */

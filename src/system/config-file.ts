@@ -12,7 +12,8 @@ const toml = () => import('@decimalturn/toml-patch');
 
 function readText(path: string): string {
   try {
-    return readFileSync(path, 'utf8');
+    // Strict, or a save would replace each byte that could not be read.
+    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(readFileSync(path));
   } catch (error) {
     if (hasCode(error, 'ENOENT')) return '';
     throw new Error(`${path} cannot be read: ${messageOf(error)}`);
@@ -32,6 +33,13 @@ function lineOf(text: string, keys: string[]): number {
   return at + 1;
 }
 
+/** The parser notices that a key has no value only when it reaches the next thing in the file. */
+function lineOfSyntaxError(text: string, error: unknown): number {
+  const noticed = v.is(v.object({ line: v.number() }), error) ? error.line : 1;
+  const valueless = text.split('\n', noticed).findIndex((line) => /^[^#=]+=\s*(#.*)?$/.test(line.trim()));
+  return valueless < 0 ? noticed : valueless + 1;
+}
+
 async function parse(path: string, text: string): Promise<{ table: Table; config: ConfigFile }> {
   const invalid = (line: number, cause: string): Error =>
     new Error(`${path}, line ${line}: ${cause}. The file is left as it is; fix that line.`);
@@ -39,8 +47,7 @@ async function parse(path: string, text: string): Promise<{ table: Table; config
   try {
     table = text === '' ? {} : (await toml()).parse(text);
   } catch (error) {
-    const line = v.is(v.object({ line: v.number() }), error) ? error.line : 1;
-    throw invalid(line, messageOf(error).split('\n').at(-1) ?? '');
+    throw invalid(lineOfSyntaxError(text, error), messageOf(error).split('\n').at(-1) ?? '');
   }
   const result = v.safeParse(ConfigFile, table);
   if (result.success) return { table, config: result.output };
@@ -53,7 +60,7 @@ function merge(table: Table, changes: object): void {
     if (value === undefined) {
       delete table[key];
     } else if (typeof value === 'object' && !Array.isArray(value)) {
-      table[key] ??= {};
+      if (!Object.hasOwn(table, key)) table[key] = {};
       merge(table[key] as Table, value);
     } else {
       table[key] = value;
@@ -72,6 +79,8 @@ export function configFile(path: string): ConfigStorage {
       const { table, config } = await parse(path, text);
       if (Object.keys(changes).length === 0) return config;
       merge(table, changes);
+      const wanted = v.safeParse(ConfigFile, table);
+      if (!wanted.success) throw new Error(`That cannot be saved in ${path}: ${describeIssue(wanted.issues)}.`);
       const { patch, stringify } = await toml();
       const format = { inlineTableStart: 2 };
       const patched = text.trim() === '' ? stringify(table, format) : patch(text, table, format);

@@ -22,6 +22,11 @@ export class BusClient {
     return client;
   }
 
+  /** A UI that speaks the app protocol, as the command line does. */
+  static app(path) {
+    return BusClient.connect(path, { adapter: 'test-app', role: 'ui', app: { user: 'tester' } });
+  }
+
   static adapter(path, adapter, capabilities = {}) {
     return BusClient.connect(path, { adapter, capabilities });
   }
@@ -65,6 +70,23 @@ export class BusClient {
   ask(message) {
     this.send(message);
     return this.next();
+  }
+
+  /** Resolves once the daemon has handled all that was sent, by way of a request that it refuses in any role. */
+  async handled() {
+    this.send({ type: 'pair_adapter', adapter_id: 'barrier', pairing_url: '' });
+    await this.next((message) => message.adapter_id === 'barrier');
+  }
+
+  /** Everything that has arrived since the last message that was read. */
+  async news() {
+    const from = this.#read;
+    await this.handled();
+    return this.received.slice(from, this.#read - 1);
+  }
+
+  async event(kind) {
+    return (await this.next((message) => message.event?.kind === kind)).event;
   }
 
   async snapshot() {
