@@ -7,15 +7,19 @@ import { DESK_SOCKET_PATH, SIGN_IN_FRAGMENT } from '../protocol/desk.ts';
 import { limits } from '../protocol/limits.ts';
 import { hasCode } from '../system/errors.ts';
 import { builtFile } from '../system/installation.ts';
-import { refuse, serveFile } from './files.ts';
+import { serveFile } from './files.ts';
 import type { Logins } from './logins.ts';
+import { refuse, refuseUpgrade } from './refusals.ts';
+
+/** Node's sweep for stalled requests would wake an idle daemon twice a minute. Each socket has a timeout instead. */
+const NEVER_MS = 2 ** 31 - 1;
 
 /** The door for the web app, on loopback. */
 export class DeskServer {
   port = 0;
   readonly #logins: Logins;
   readonly #upgraded = new Set<Duplex>();
-  readonly #server = createServer((request, response) => {
+  readonly #server = createServer({ connectionsCheckingInterval: NEVER_MS }, (request, response) => {
     if (this.#isOurs(request)) serveFile(builtFile('web'), request, response);
     else refuse(response, 403, `Flybridge answers only at ${this.url}`);
   });
@@ -23,11 +27,12 @@ export class DeskServer {
   constructor(app: AppServer, logins: Logins, user: string, warn: (message: string) => void) {
     this.#logins = logins;
     this.#server.maxConnections = limits.busClients;
+    this.#server.timeout = limits.deskIdleMs;
     this.#server.on('upgrade', async (request, stream, head) => {
       this.#upgraded.add(stream);
       stream.on('error', () => {}).on('close', () => this.#upgraded.delete(stream));
       if (!this.#isOurs(request) || request.headers.origin === undefined || request.url !== DESK_SOCKET_PATH) {
-        stream.end('HTTP/1.1 403 Forbidden\r\nconnection: close\r\n\r\n', () => stream.destroy());
+        refuseUpgrade(stream, '403 Forbidden');
         return;
       }
       const { accept } = await import('./sockets.ts');

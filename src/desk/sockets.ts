@@ -8,6 +8,7 @@ import { parseJson } from '../protocol/json.ts';
 import { limits } from '../protocol/limits.ts';
 import { messageOf } from '../protocol/text.ts';
 import type { Logins } from './logins.ts';
+import { refuseUpgrade } from './refusals.ts';
 
 const SignInMessage: v.GenericSchema<SignIn> = v.object({
   type: v.literal('sign_in'),
@@ -30,7 +31,7 @@ const server = new WebSocketServer({ noServer: true, maxPayload: limits.appMessa
 /** Takes a page's WebSocket. Its first message signs it in, and the app protocol follows. */
 export function accept(desk: Desk, request: IncomingMessage, stream: Duplex, head: Buffer): void {
   if (server.clients.size >= limits.deskSockets) {
-    stream.end('HTTP/1.1 503 Too many pages are open\r\nconnection: close\r\n\r\n');
+    refuseUpgrade(stream, '503 Too many pages are open');
     return;
   }
   server.handleUpgrade(request, stream, head, (socket) => serve(desk, socket, stream));
@@ -68,9 +69,11 @@ function serve({ app, logins, user, warn }: Desk, socket: WebSocket, stream: Dup
     connection?.close();
   });
   socket.on('message', (data) => {
+    // What was read before a socket was cut off still arrives.
+    if (socket.readyState !== socket.OPEN) return;
     try {
       if (connection) connection.receive(String(data));
-      else if (socket.readyState === socket.OPEN) signIn(String(data));
+      else signIn(String(data));
     } catch (error) {
       warn(`Desk: ${messageOf(error)}`);
       socket.terminate();
