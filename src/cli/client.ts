@@ -1,6 +1,7 @@
 import type { Socket } from 'node:net';
 import type { ServerMessage } from '../protocol/app.ts';
 import { AppClient, type Mirror } from '../protocol/app-client.ts';
+import { parseJson } from '../protocol/json.ts';
 import { limits } from '../protocol/limits.ts';
 import { AGENT_MARKERS } from '../system/agent-markers.ts';
 import { userHome, userName } from '../system/home.ts';
@@ -36,8 +37,8 @@ function converse(socket: Socket): Promise<Connection> {
       limit: Number.POSITIVE_INFINITY,
       onOverflow: () => {},
       onLine: (line) => {
-        const message: ServerMessage = JSON.parse(line);
-        if (message.type !== 'snapshot' || message.snapshot.machine) app.receive(message);
+        const message = parseJson(line) as ServerMessage | undefined;
+        if (message && (message.type !== 'snapshot' || message.snapshot?.machine)) app.receive(message);
         else giveUp('Another program, not Flybridge, is running on this socket. Stop it, or set MICROBRIDGE_SOCKET.');
       },
     });
@@ -62,10 +63,7 @@ export async function connectIfRunning(): Promise<Connection | undefined> {
 /** Runs `use` on a connection to the daemon. With `start`, one is started if none is running. */
 export async function withDaemon<T>(use: (daemon: Connection) => T | Promise<T>, { start = false } = {}): Promise<T> {
   let daemon = await connectIfRunning();
-  if (!daemon && start) {
-    await (await import('./launch.ts')).launchDaemon();
-    daemon = await connectIfRunning();
-  }
+  if (!daemon && start) daemon = await (await import('./launch.ts')).launchDaemon(connectIfRunning);
   if (!daemon) throw new Error('The daemon is not running. Start it with: flybridge');
   try {
     return await use(daemon);

@@ -5,7 +5,7 @@ import { diagnosticLog } from '../system/diagnostics.ts';
 import { userHome } from '../system/home.ts';
 import { AlreadyRunning } from '../system/unix-socket.ts';
 import type { LaunchReport } from './launch.ts';
-import { untilTerminated } from './lifetime.ts';
+import { untilInputEnds, untilTerminated } from './lifetime.ts';
 import { print } from './output.ts';
 
 function tellLauncher(report: LaunchReport): void {
@@ -16,29 +16,26 @@ export async function daemon(options: { stop?: boolean; exitWithParent?: boolean
   if (options.stop) return stopRunningDaemon();
   const home = userHome();
   const warn = diagnosticLog(home.log);
-  const terminated = untilTerminated(options);
+  const terminated = untilTerminated();
   let running: Daemon;
   try {
     running = await startDaemon({ home, agents: builtInAgents(home), warn });
   } catch (error) {
-    if (!(error instanceof AlreadyRunning)) {
-      tellLauncher({ ready: false, error: messageOf(error) });
-      throw error;
-    }
-    // Two launchers raced, and the other one's daemon will serve both.
-    tellLauncher({ ready: true });
-    throw new Error(`${error.message} To stop it: flybridge daemon --stop`);
+    const taken = error instanceof AlreadyRunning;
+    const message = messageOf(error) + (taken ? ' To stop it: flybridge daemon --stop' : '');
+    tellLauncher({ state: taken ? 'taken' : 'failed', message });
+    throw new Error(message);
   }
   // A fault in handling one agent's message must not take every other session off the page.
   process.on('uncaughtException', (error) => warn(`Unexpected: ${error?.stack ?? error}`));
   process.stderr.on('error', () => {});
-  tellLauncher({ ready: true });
+  tellLauncher({ state: 'ready' });
   print(
     { socket: home.socket, deskUrl: running.deskUrl },
     () => `Flybridge is listening on ${home.socket} and ${running.deskUrl}\nRun flybridge to sign in to the page.`,
   );
 
-  await terminated;
+  await Promise.race([terminated, ...(options.exitWithParent ? [untilInputEnds()] : [])]);
   await running.close();
   process.exit();
 }

@@ -45,7 +45,7 @@ function text(entries: LogEntry[]): string {
     door,
     shortIds.get(sessionId ?? '') ?? '',
     [outcome, outcome === 'done' ? undefined : outcome === 'failed' ? 'red' : 'yellow'],
-    (outcome === 'done' ? detail : `${message} ${detail}`).replaceAll('\n', ' ⏎ '),
+    (outcome === 'done' ? detail : [message, detail].filter(Boolean).join(' · ')).replaceAll('\n', ' ⏎ '),
   ]);
   return table(['WHEN', 'ACTION', 'WHO', 'DOOR', 'SESSION', 'OUTCOME', 'WHAT'], rows);
 }

@@ -52,15 +52,21 @@ export function fail(message: string, fields: object = {}, exitCode = 1): void {
 
 /** Exit status 2 tells a script that the command may have taken effect, so it must not simply try again. */
 export function report(outcome: Outcome, fields: object = {}, text = outcome.message): void {
-  if (outcome.status === 'done') print({ ...fields, ...outcome }, () => text);
+  if (outcome.status === 'done') print({ ...fields, ...outcome }, () => plain(text));
   else fail(outcome.message, { ...fields, ...outcome }, outcome.status === 'unknown' ? 2 : 1);
 }
 
 export async function confirm(question: string, byDefault: boolean): Promise<boolean> {
   const { createInterface } = await import('node:readline/promises');
   const terminal = createInterface({ input: process.stdin, output: process.stdout });
+  // Ctrl+C and Ctrl+D close the terminal, and would leave the question waiting for ever.
+  const cancelled = new AbortController();
+  terminal.on('close', () => cancelled.abort());
   try {
-    const reply = (await terminal.question(`${question} ${byDefault ? '[Y/n]' : '[y/N]'} `)).trim();
+    const reply = await terminal.question(`${question} ${byDefault ? '[Y/n]' : '[y/N]'} `, cancelled).then(
+      (typed) => typed.trim(),
+      () => Promise.reject(new Error('Cancelled.')),
+    );
     return reply === '' ? byDefault : /^y(es)?$/i.test(reply);
   } finally {
     terminal.close();

@@ -59,6 +59,7 @@ export function answer(id: string, typed: string[]): Promise<void> {
 function choicesFrom(typed: string, question: Question | undefined): string[] {
   const labels = question?.options.map(({ label }) => label) ?? [];
   const labelFor = (text: string): string | undefined =>
+    labels.find((label) => label === text) ??
     labels.find((label) => label.toLowerCase() === text.toLowerCase()) ??
     (/^\d+$/.test(text) ? labels[Number(text) - 1] : undefined);
   const whole = labelFor(typed.trim());
