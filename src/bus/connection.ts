@@ -2,7 +2,7 @@ import type { Socket } from 'node:net';
 import * as v from 'valibot';
 import type { AppConnection, AppServer } from '../core/app-server.ts';
 import type { Core } from '../core/core.ts';
-import { BUS_VERSION, BusMessage, type BusReply, type Hello } from '../protocol/bus.ts';
+import { BUS_VERSION, type BusReply, type Hello, parseBusMessage } from '../protocol/bus.ts';
 import { describeIssue } from '../protocol/issues.ts';
 import { parseJson } from '../protocol/json.ts';
 import { limits } from '../protocol/limits.ts';
@@ -88,7 +88,7 @@ export class Connection {
 
   #handle(line: string): void | Promise<void> {
     const input = parseJson(line);
-    const parsed = v.safeParse(BusMessage, input, FIRST_ISSUE);
+    const parsed = parseBusMessage(input);
     if (!parsed.success) return this.#reject(input, parsed.issues);
     const message = parsed.output;
     if (message.type === 'hello') return this.#greeted ? undefined : this.#greet(message);
@@ -147,5 +147,3 @@ export class Connection {
     this.#bus.core.ports.warn(`Bus: ${message}`);
   }
 }
-
-const FIRST_ISSUE = { abortEarly: true } as const;

@@ -1,7 +1,16 @@
 import type { Core } from '../core/core.ts';
-import type { BusEvent, BusSnapshot } from '../protocol/bus.ts';
+import type { BusEvent, BusSession, BusSnapshot } from '../protocol/bus.ts';
 import { busSession } from '../protocol/views.ts';
 import { type Peer, wellFormed } from './peer.ts';
+
+const json = JSON.stringify;
+
+/** By hand, because encoding the object was the largest cost of a status after parsing it. */
+function encodeUpsert({ id, app, title, state, updated_at_ms: at, focus_uri: uri }: BusSession): string {
+  const names = `"id":${json(id)},"app":${json(app)},"title":${json(title)}`;
+  const rest = `"state":"${state}","updated_at_ms":${at},"focus_uri":${uri === null ? null : json(uri)}`;
+  return `{"kind":"session_upserted","session":{${names},${rest}}}`;
+}
 
 /** Turns what happens in the core into bus events. Each is encoded once, and a burst goes out as one write. */
 export class Events {
@@ -13,7 +22,7 @@ export class Events {
     this.#core = core;
     const { board, deck, cards, settings } = core;
     const adapters = (): void => this.#emit(() => ({ kind: 'adapters_changed', adapters: cards.list() }));
-    board.published.on((session) => this.#emit(() => ({ kind: 'session_upserted', session: busSession(session) })));
+    board.published.on((session) => this.#emit(() => encodeUpsert(busSession(session))));
     board.removed.on(({ id }) => this.#emit(() => ({ kind: 'session_removed', session_id: id })));
     deck.focusChanged.on((id) => this.#emit(() => ({ kind: 'focus_changed', session_id: id })));
     deck.frameChanged.on((frame) =>
@@ -67,9 +76,10 @@ export class Events {
     };
   }
 
-  #emit(event: () => BusEvent): void {
+  #emit(describe: () => BusEvent | string): void {
     if (this.#listeners.size === 0) return;
     if (this.#unsent === '') process.nextTick(() => this.flush());
-    this.#unsent += `{"type":"event","event":${JSON.stringify(event())}}\n`;
+    const event = describe();
+    this.#unsent += `{"type":"event","event":${typeof event === 'string' ? event : json(event)}}\n`;
   }
 }

@@ -53,9 +53,10 @@ const Hello = v.object({
 });
 export type Hello = v.InferOutput<typeof Hello>;
 
-export const BusMessage = v.variant('type', [
-  // First because it is by far the most frequent.
-  v.object({ type: v.literal('status'), session: BusSession }),
+const Status = v.object({ type: v.literal('status'), session: BusSession });
+
+const BusMessage = v.variant('type', [
+  Status,
   v.object({ type: v.literal('bye'), session_id: sessionId }),
   Hello,
   v.object({ type: v.literal('subscribe') }),
@@ -73,6 +74,14 @@ export const BusMessage = v.variant('type', [
   v.object({ type: v.literal('activate_agent_key'), index: unsigned, open: flag }),
 ]);
 export type BusMessage = v.InferOutput<typeof BusMessage>;
+
+const FIRST_ISSUE = { abortEarly: true } as const;
+
+/** Nearly every line is a status, which is spared the search among the other types. */
+export function parseBusMessage(input: unknown): v.SafeParseResult<typeof Status | typeof BusMessage> {
+  const isStatus = (input as { type?: unknown } | null | undefined)?.type === 'status';
+  return v.safeParse(isStatus ? Status : BusMessage, input, FIRST_ISSUE);
+}
 
 export type BusAction =
   | 'approve'
