@@ -59,14 +59,8 @@ export function report(outcome: Outcome, fields: object = {}, text = outcome.mes
 export async function confirm(question: string, byDefault: boolean): Promise<boolean> {
   const { createInterface } = await import('node:readline/promises');
   const terminal = createInterface({ input: process.stdin, output: process.stdout });
-  // Ctrl+C and Ctrl+D close the terminal, and would leave the question waiting for ever.
-  const cancelled = new AbortController();
-  terminal.on('close', () => cancelled.abort());
   try {
-    const reply = await terminal.question(`${question} ${byDefault ? '[Y/n]' : '[y/N]'} `, cancelled).then(
-      (typed) => typed.trim(),
-      () => Promise.reject(new Error('Cancelled.')),
-    );
+    const reply = (await terminal.question(`${question} ${byDefault ? '[Y/n]' : '[y/N]'} `)).trim();
     return reply === '' ? byDefault : /^y(es)?$/i.test(reply);
   } finally {
     terminal.close();

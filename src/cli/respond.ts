@@ -27,11 +27,8 @@ function respond(id: string | undefined, verb: string, answerTo: (request: Reque
     const answer = answerTo(request);
     if (id === undefined && !(await reviewed(daemon, request, verb))) return;
     const outcome = await daemon.app.command({ type: 'answer', requestId: request.id, answer });
-    report(
-      outcome,
-      { id: request.id, sessionId: request.sessionId },
-      `${outcome.message} ${oneLine(request.preview, 100)}`,
-    );
+    const what = oneLine(request.kind === 'unknown' ? request.sessionId : request.preview, 100);
+    report(outcome, { id: request.id, sessionId: request.sessionId }, `${outcome.message} ${what}`);
   });
 }
 

@@ -63,6 +63,11 @@ test.each([
   expect(readFileSync(path)).toEqual(Buffer.from(content));
 });
 
+test('an adapter may be named like a member of every object', async () => {
+  const adapters = { valueOf: { enabled: false } };
+  expect(Object.entries((await fileWith().config.write({ adapters })).adapters)).toEqual(Object.entries(adapters));
+});
+
 test('a change that would break the file is not blamed on it', async () => {
   const { config, text } = fileWith(USUAL);
   await expect(config.write({ brightness: -1 })).rejects.toThrow('That cannot be saved');

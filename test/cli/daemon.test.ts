@@ -5,7 +5,7 @@ import { createServer } from 'node:net';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { BusClient } from '../support/bus-client.ts';
-import { publisher, test } from '../support/daemon-test.ts';
+import { publisher, startOnOwnPort, test } from '../support/daemon-test.ts';
 import { cli } from '../support/sandbox.ts';
 
 const mode = (path) => statSync(path).mode & 0o777;
@@ -95,7 +95,8 @@ test('flybridge waits for a daemon that is on its way out', async ({ box }) => {
   expect((await opened).link).toContain('#sign-in=');
 });
 
-test('daemon --stop can be followed at once by a new start', async ({ box, ui: _ }) => {
+test('daemon --stop can be followed at once by a new start', async ({ box }) => {
+  await startOnOwnPort(box);
   expect(await box.json('daemon', '--stop')).toEqual({ stopped: true });
   expect((await box.json('--no-open')).deskUrl).toBe(box.daemon.deskUrl);
   await box.json('daemon', '--stop');

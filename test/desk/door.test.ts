@@ -8,7 +8,7 @@ import { brotliDecompressSync, gunzipSync } from 'node:zlib';
 import { expect, onTestFinished } from 'vitest';
 import { WebSocket } from 'ws';
 import { limits } from '../../src/protocol/limits.ts';
-import { ANSWERS, publisher, test } from '../support/daemon-test.ts';
+import { ANSWERS, publisher, startOnOwnPort, test } from '../support/daemon-test.ts';
 
 const address = (box) => new URL(box.daemon.deskUrl);
 
@@ -90,7 +90,8 @@ test('nothing but the page is served', async ({ box, ui: _ }) => {
   expect((await get(box, '/', {}, 'POST')).status).toBe(405);
 });
 
-test('a link works once, and its token outlasts a restart and is written nowhere', async ({ box, ui: _ }) => {
+test('a link works once, and its token outlasts a restart and is written nowhere', async ({ box }) => {
+  await startOnOwnPort(box);
   const code = await newCode(box);
   const { token } = await signIn(box, { code });
   expect([await signIn(box, { code }), await signIn(box, { token: code })]).toEqual([4001, 4001]);
@@ -157,7 +158,8 @@ test('a page that stops reading is dropped', async ({ box, ui: _ }) => {
   await expect.poll(askAgain).not.toBe(WebSocket.OPEN);
 });
 
-test('a taken port is given up, unless the config names it', async ({ box, ui: _ }) => {
+test('a taken port is given up, unless the config names it', async ({ box }) => {
+  await startOnOwnPort(box);
   const { port } = address(box);
   await box.stopDaemon();
   const squatter = createServer().listen(port, '127.0.0.1');

@@ -18,6 +18,13 @@ export const test = base.extend({
   },
 });
 
+/** Every sandbox's daemon tries the usual port first, so one that must find its port free again needs another. */
+export async function startOnOwnPort(box) {
+  box.write(box.configPath, 'desk_port = 0\n');
+  await box.startDaemon();
+  box.write(box.configPath, '');
+}
+
 /** An adapter that has published these sessions, each given as `status` takes it. */
 export async function publisher(box, id, capabilities, ...sessions) {
   const adapter = await BusClient.adapter(box.socket, id, capabilities);
