@@ -52,7 +52,7 @@ export function fail(message: string, fields: object = {}, exitCode = 1): void {
 
 /** Exit status 2 tells a script that the command may have taken effect, so it must not simply try again. */
 export function report(outcome: Outcome, fields: object = {}, text = outcome.message): void {
-  if (outcome.status === 'done') print({ ...fields, ...outcome }, () => text);
+  if (outcome.status === 'done') print({ ...fields, ...outcome }, () => plain(text));
   else fail(outcome.message, { ...fields, ...outcome }, outcome.status === 'unknown' ? 2 : 1);
 }
 

@@ -6,6 +6,8 @@ import { limits } from './limits.ts';
 export const BUS_VERSION = 0;
 
 const unsigned = v.pipe(v.number(), v.integer(), v.minValue(0));
+/** Passed on to other clients, which could not read a larger one back as a whole number. */
+const timestamp = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
 const sessionId = v.pipe(v.string(), v.nonEmpty(), v.maxLength(limits.idChars));
 const label = v.pipe(v.string(), v.maxLength(limits.labelChars));
 const flag = v.optional(v.boolean(), false);
@@ -15,7 +17,7 @@ const BusSession = v.object({
   app: label,
   title: v.optional(v.string(), ''),
   state: v.picklist(['idle', 'thinking', 'working', 'awaiting_approval', 'done', 'error']),
-  updated_at_ms: unsigned,
+  updated_at_ms: timestamp,
   focus_uri: v.optional(v.nullable(v.pipe(v.string(), v.maxLength(limits.uriChars))), null),
 });
 export type BusSession = v.InferOutput<typeof BusSession>;
@@ -51,9 +53,10 @@ const Hello = v.object({
 });
 export type Hello = v.InferOutput<typeof Hello>;
 
-export const BusMessage = v.variant('type', [
-  // First because it is by far the most frequent.
-  v.object({ type: v.literal('status'), session: BusSession }),
+const Status = v.object({ type: v.literal('status'), session: BusSession });
+
+const BusMessage = v.variant('type', [
+  Status,
   v.object({ type: v.literal('bye'), session_id: sessionId }),
   Hello,
   v.object({ type: v.literal('subscribe') }),
@@ -71,6 +74,14 @@ export const BusMessage = v.variant('type', [
   v.object({ type: v.literal('activate_agent_key'), index: unsigned, open: flag }),
 ]);
 export type BusMessage = v.InferOutput<typeof BusMessage>;
+
+const FIRST_ISSUE = { abortEarly: true } as const;
+
+/** Nearly every line is a status, which is spared the search among the other types. */
+export function parseBusMessage(input: unknown): v.SafeParseResult<typeof Status | typeof BusMessage> {
+  const isStatus = (input as { type?: unknown } | null | undefined)?.type === 'status';
+  return v.safeParse(isStatus ? Status : BusMessage, input, FIRST_ISSUE);
+}
 
 export type BusAction =
   | 'approve'
