@@ -12,7 +12,8 @@ async function delegate(origin, ...tasks) {
     tool: 'Agent',
     input: { description: 'Help', prompt: world.model.script(step).prompt, run_in_background: true },
   }));
-  return { world, ...(await begin(world, claude, origin, world.model.script(calls))) };
+  const script = world.model.script(calls);
+  return { world, script, ...(await begin(world, claude, origin, script)) };
 }
 
 test.each(['terminal', 'started'])(
@@ -97,12 +98,17 @@ test("a subagent's prompt keeps its id over a restart", async () => {
 });
 
 test.each(['terminal', 'started'])('a %s session works while its subagent does, and stop ends both', async (origin) => {
-  const { world, id } = await delegate(origin, { run: 'touch busy; sleep 984' });
+  const { world, id, script } = await delegate(origin, { run: 'touch busy; sleep 984' });
   await world.json('approve', (await world.request(id)).id);
   await until(() => world.running(/^sleep 984$/).length > 0);
-  await world.session(id, { status: 'working' });
+  await world.session(id, { status: 'working', lastMessage: 'Finished.' });
+  // Were the agent woken by its subagent's end, it would be at work here for ever.
+  script.steps.push(gate());
 
   await world.json('stop', id);
   await expect.poll(() => world.running(/^sleep 984$/)).toEqual([]);
   await world.session(id, { status: 'stopped' });
+  const next = world.model.script({ say: 'Anew.' });
+  await world.json('send', id, next.prompt, '--queue');
+  await world.session(id, { status: 'done', lastMessage: 'Anew.' });
 });

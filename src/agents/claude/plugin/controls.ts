@@ -1,6 +1,6 @@
 // What the mod does to its terminal for the daemon.
 import { messageOf } from '../../../protocol/text.ts';
-import type { Engine } from './engine.ts';
+import type { Engine, Events } from './engine.ts';
 import { HAND_BACK_SIGNAL, OFFER_HEADER, OFFER_WITHDRAWN } from './offer.ts';
 import { state } from './state.ts';
 import type { Instruction, Offer } from './wire.ts';
@@ -11,6 +11,7 @@ const ABORT_MS = 5000;
 const STOP_SUBAGENT = 'Stop the subagent';
 
 const offered = new Set<string>();
+let stoppedTasks: string[] = [];
 let usersEffortVariable: string | undefined;
 
 function pause($: Engine, milliseconds: number): Promise<void> {
@@ -41,8 +42,15 @@ async function stop($: Engine): Promise<void> {
   const cutShort = (await recentCalls()).filter((call) => !finished.includes(call.tool_use_id));
   const shells = cutShort.flatMap(({ result }) => result?.backgroundTaskId ?? []);
   const subagents = (await $.agent.list()).filter(({ taskStatus }) => taskStatus === 'running').map(({ id }) => id);
-  for (const id of [...shells, ...subagents]) await $.tool.call({ tool: 'TaskStop', task_id: id });
+  stoppedTasks = [...shells, ...subagents];
+  for (const id of stoppedTasks) await $.tool.call({ tool: 'TaskStop', task_id: id });
   if (!turn) state.lastTurn = { outcome: 'stopped', endedAt: Date.now() };
+}
+
+/** Claude Code wakes the agent to tell it that a task was stopped, and it would carry on from there. */
+export function keepStopped($: Engine, { turnId, text }: Events['turn.start']): void {
+  if (!text.startsWith('<task-notification>') || !stoppedTasks.some((id) => text.includes(id))) return;
+  $.clock.after(0, () => $.turn.abort({ turnId }).catch(() => {}));
 }
 
 /** By this process's environment, because /effort would save the level as the user's default. */

@@ -2,7 +2,7 @@
 // Each event that a mod hears costs its caller some milliseconds, so none of these is raised by an ordinary tool call.
 import { messageOf } from '../../../protocol/text.ts';
 import { EFFORTS } from '../efforts.ts';
-import { carryOut, releaseEffort } from './controls.ts';
+import { carryOut, keepStopped, releaseEffort } from './controls.ts';
 import type { Engine, On } from './engine.ts';
 import { socketPath } from './socket.js';
 import { state } from './state.ts';
@@ -112,6 +112,7 @@ export function register(on: On): void {
   });
   on('turn.start', ($, event, next) => {
     state.startTurn(event);
+    keepStopped($, event);
     changed($);
     return next(event);
   });
