@@ -81,6 +81,10 @@ command('effort <id> <level>', "change one session's effort: up, down, or a leve
   (await import('./control.ts')).effort(id, level),
 );
 
+command('explain <command>', 'how a shell command in this folder would be rated; it is not run')
+  .addHelpText('after', "\nQuote the command as one argument: flybridge explain 'git log | head'")
+  .action(async (text) => (await import('./explain.ts')).explain(text));
+
 command('log', 'who answered or started what, from where, and when')
   .option('-n, --limit <count>', 'how many of the newest entries', positiveInteger, 50)
   .action(async (options) => (await import('./log.ts')).log(options));

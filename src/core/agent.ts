@@ -14,7 +14,14 @@ export interface FileChange {
 
 /** What an agent asks to do, in terms that no host owns. */
 export type Action =
-  | { kind: 'command'; command: string; cwd?: string; leavesSandbox?: boolean }
+  | {
+      kind: 'command';
+      command: string;
+      cwd?: string;
+      leavesSandbox?: boolean;
+      /** The outermost `bash -lc` or the like was put there by the host, not typed by the model. */
+      wrapped?: boolean;
+    }
   | { kind: 'edit'; files: FileChange[] }
   | {
       kind: 'tool';

@@ -60,11 +60,44 @@ export interface ConfigStorage {
   write(changes: ConfigFile): Promise<ConfigFile>;
 }
 
+/** `other` is a device, a pipe or a socket, or whatever could not be examined. */
+export type EntryKind = 'file' | 'folder' | 'link' | 'other';
+
+export interface DiskEntry {
+  kind: EntryKind;
+  /** Permission bits. */
+  mode: number;
+  /** A link's own text. */
+  target?: string;
+}
+
+export interface Listed {
+  name: string;
+  kind: EntryKind;
+}
+
+/** What rating a request needs to see of the machine. Paths are absolute, and nothing here throws. */
+export interface Disk {
+  /** Does not follow a final link. Undefined if nothing is there. */
+  entry(path: string): DiskEntry | undefined;
+  /** Undefined if the folder cannot be listed whole in `most` entries. */
+  list(folder: string, most: number): Listed[] | undefined;
+  /** Undefined unless it is a small, readable, regular file. */
+  text(path: string): string | undefined;
+  /** What a git index lists, a submodule being a `folder`. Undefined if that cannot be told. */
+  tracked(indexPath: string): Listed[] | undefined;
+  /** From our own environment, which stands in for the agent's. */
+  variable(name: string): string | undefined;
+  processId?: number;
+}
+
 export interface Paths {
   home: string;
   workspaceOf(cwd: string): Workspace;
   /** The absolute path of a folder as a person typed it. Throws if it is not one. */
   folder(typed: string): string;
+  /** Without it, nothing is Tier A. */
+  disk?: Disk;
 }
 
 export interface Ports {

@@ -1,16 +1,12 @@
-import { readFileSync, realpathSync, statSync } from 'node:fs';
+import { realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import type { Paths } from '../core/ports.ts';
 import type { Workspace } from '../protocol/views.ts';
+import { smallFileBytes, systemDisk } from './disk.ts';
 
 function smallFile(path: string): string | undefined {
-  try {
-    const stats = statSync(path, { throwIfNoEntry: false });
-    return stats?.isFile() && stats.size < 8192 ? readFileSync(path, 'utf8').trim() : undefined;
-  } catch {
-    return undefined;
-  }
+  return smallFileBytes(path, 8192)?.toString().trim();
 }
 
 function branchOf(head: string): string | undefined {
@@ -40,4 +36,4 @@ function folder(typed: string): string {
   return realpathSync(path);
 }
 
-export const systemPaths: Paths = { home: homedir(), workspaceOf, folder };
+export const systemPaths: Paths = { home: homedir(), workspaceOf, folder, disk: systemDisk };
