@@ -48,6 +48,7 @@ const USAGES = byProgram<Usage>({
   gh: { operands: 'mention', prose: /^-[tbqH]$/ },
   'npm pnpm yarn bun pytest jest vitest': { operands: 'mention', prose: /^-[ktg]$/ },
 });
+const UNKNOWN_USAGE: Usage = { operands: 'mention' };
 const OUTPUT_OPTION = /^--(output|output-dir|output-document|out|out-?dir|out-?file|target-directory)$/i;
 const EXTRACTS = /^(-?(?=.*x)[a-zA-Z]+|--extract)$/;
 const URL = /^(?!file:)[a-z][a-z+]*:\/\//i;
@@ -56,7 +57,7 @@ const GIT_CREATES = /^(clone .|init|worktree add)/;
 
 /** Some programs' usage depends on their mode. */
 function usageOf({ program, args, operands }: Call): Usage {
-  const usage = USAGES.get(program) ?? { operands: 'mention' };
+  const usage = USAGES.get(program) ?? UNKNOWN_USAGE;
   if (program === 'tar') {
     const extracts = EXTRACTS.test(args[0] ?? '') || args.includes('-x');
     if (extracts) return { ...usage, outputs: /^(-C|--directory)$/ };
@@ -66,7 +67,7 @@ function usageOf({ program, args, operands }: Call): Usage {
   if (program !== 'git') return usage;
   if (GIT_LISTS.test(operands[0] ?? '')) return { ...usage, operands: 'list' };
   if (operands[0] === 'grep') return { prose: /^/ };
-  return { ...usage, writesLast: GIT_CREATES.test(operands.slice(0, 2).join(' ')) };
+  return GIT_CREATES.test(`${operands[0]} ${operands[1]}`) ? { ...usage, writesLast: true } : usage;
 }
 
 /** An unknown program may find a path inside a word, as in `of=x`, `@x` or `x:/mount`. */

@@ -22,7 +22,8 @@ export class Scan implements Inquiry {
   previousCwd: string | undefined;
 
   readonly #downloads = new Set<string>();
-  readonly #touched = new Set<string>();
+  /** How each path was last judged, since long scripts repeat themselves. */
+  readonly #touched = new Map<string, { access: Access; cwd: string | undefined }>();
   readonly #left: Record<'parsedChars' | 'expandedChars' | 'nesting', number> = { ...bounds };
 
   constructor({ site, findings }: Inquiry, cwd: string | undefined) {
@@ -63,9 +64,9 @@ export class Scan implements Inquiry {
 
   touch(path: string, access: Access): void {
     const cwd = isKnown(path.charAt(0)) ? this.cwd : undefined;
-    const key = `${access}\n${cwd}\n${path}`;
-    if (path === '' || this.#touched.has(key)) return;
-    this.#touched.add(key);
+    const last = this.#touched.get(path);
+    if (path === '' || (last?.access === access && last.cwd === cwd)) return;
+    this.#touched.set(path, { access, cwd });
     noteAccess(this, path, cwd, access);
     if (path.length > bounds.pathChars || !WILDCARD.test(path)) return;
     // `.env*` is aimed at `.env` whether or not that exists yet.

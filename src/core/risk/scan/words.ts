@@ -10,6 +10,8 @@ export type Visit = (scan: Scan, node: SyntaxNode) => string;
 
 /** Where an unquoted expansion splits a word. */
 const SPLIT = '\uE002';
+/** What making one more word counts for, in characters. */
+const WORD_COST = 64;
 
 function expansionOf(scan: Scan, part: WordPart, visit: Visit): string {
   if (part.type === 'SimpleExpansion') return readVariable(scan, part.text.slice(1));
@@ -64,21 +66,28 @@ export function textOf(scan: Scan, word: Word, visit: Visit): string {
   return withTilde(scan, word, word.parts ? partsText(scan, word.parts, visit) : word.value);
 }
 
+function withBraces(texts: string[], braces: string): string[] {
+  const choices = braces.slice(1, -1).replace(/['"]/g, '').split(',');
+  const endings = texts.length * choices.length > bounds.braceWords ? [UNKNOWN] : choices;
+  return texts.flatMap((start) => endings.map((ending) => start + ending));
+}
+
 export function wordsOf(scan: Scan, word: Word, visit: Visit): string[] {
   if (!word.parts) return [withTilde(scan, word, word.value)];
   let texts = [''];
   for (const part of word.parts) {
     const text = partText(scan, part, visit, false);
-    const choices = part.type === 'BraceExpansion' ? text.slice(1, -1).replace(/['"]/g, '').split(',') : [text];
-    const endings = texts.length * choices.length > bounds.braceWords ? [UNKNOWN] : choices;
-    texts = texts.flatMap((start) => endings.map((ending) => start + ending));
-    if (texts.length > 1) scan.spend('expandedChars', texts.length * (text.length + 8));
+    texts = part.type === 'BraceExpansion' ? withBraces(texts, text) : texts.map((start) => start + text);
+    if (texts.length > 1) scan.spend('expandedChars', texts.length * WORD_COST);
   }
-  return texts.flatMap((text) => {
-    const expanded = withTilde(scan, word, text);
+  const words: string[] = [];
+  for (const text of texts) {
     if (texts.length > 1) scan.spend('expandedChars', text.length);
-    return expanded.includes(SPLIT) ? expanded.split(SPLIT).filter(Boolean) : [expanded];
-  });
+    const expanded = withTilde(scan, word, text);
+    if (!expanded.includes(SPLIT)) words.push(expanded);
+    else for (const piece of expanded.split(SPLIT)) if (piece) words.push(piece);
+  }
+  return words;
 }
 
 export function scanAssignment(scan: Scan, { name, value, index, append }: Assignment, visit: Visit): void {
