@@ -79,9 +79,9 @@ export class Project extends Sandbox {
 
 export const hintsOf = ({ hints }) => Object.keys(hints).filter((hint) => hints[hint]);
 
-/** One command a line. `⏎` is a line break inside one. */
-export const lines = (text) =>
-  text
+/** One command a line. In one, ⏎ is a line break, ´ a backtick and § a dollar sign. */
+export const table = ({ raw }) =>
+  raw[0]
     .trim()
     .split('\n')
     .map((line) => line.trim().replaceAll('⏎', '\n').replaceAll('´', '`').replaceAll('§', '$'));
