@@ -6,7 +6,11 @@ import { build } from 'esbuild';
 /** Builds the web app into one flat folder: each file under its content's hash, and compressed ahead of time. */
 export async function buildWeb(folder: string): Promise<void> {
   const { outputFiles } = await build({
-    entryPoints: { app: 'src/web/main.tsx', icon: 'src/web/icon.svg' },
+    entryPoints: [
+      { in: 'src/web/main.tsx', out: 'app' },
+      { in: 'src/web/app.css', out: 'app' },
+      { in: 'src/web/icon.svg', out: 'icon' },
+    ],
     outdir: folder,
     entryNames: '[name]-[hash]',
     chunkNames: '[name]-[hash]',

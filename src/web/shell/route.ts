@@ -1,0 +1,33 @@
+import { signal } from '@preact/signals';
+import type { Machine } from '../machines/machine.ts';
+
+const SCREENS = ['inbox', 'session', 'start', 'agents', 'log'] as const;
+export type ScreenName = (typeof SCREENS)[number];
+
+interface Route {
+  screen: ScreenName;
+  /** The first machine, when there is none. */
+  machineId?: string;
+  sessionId?: string;
+}
+
+export const route = signal<Route>({ screen: 'inbox' });
+
+export function screenHref(screen: ScreenName): string {
+  return `#/${screen}`;
+}
+
+export function sessionHref(machine: Machine, sessionId: string): string {
+  return `${screenHref('session')}/${machine.id}?${new URLSearchParams({ id: sessionId })}`;
+}
+
+export function followRoute(): void {
+  const read = (): void => {
+    const [path = '', query] = location.hash.split('?');
+    const [, name, machineId] = path.split('/');
+    const screen = SCREENS.find((each) => each === name) ?? 'inbox';
+    route.value = { screen, machineId, sessionId: new URLSearchParams(query).get('id') ?? undefined };
+  };
+  addEventListener('hashchange', read);
+  read();
+}

@@ -1,0 +1,51 @@
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { type Browser, type BrowserContextOptions, chromium, type Locator, type Page } from 'playwright-core';
+import { chromiumPath } from './programs.ts';
+
+export const WIDE = { viewport: { width: 1280, height: 860 } };
+export const NARROW = { viewport: { width: 375, height: 740 }, hasTouch: true, isMobile: true };
+
+/** Chromium in a sandbox's HOME and environment, so that closing the sandbox ends it too. */
+export function launchBrowser(sandbox: { env: Record<string, string> }): Promise<Browser> {
+  return chromium.launch({ executablePath: chromiumPath(), env: sandbox.env });
+}
+
+/** A blank page in a profile of its own. `faults` gathers its exceptions and console errors, CSP violations among them. */
+export async function newPage(browser: Browser, options: BrowserContextOptions = WIDE) {
+  const page = await (await browser.newContext(options)).newPage();
+  const faults: string[] = [];
+  page.on('pageerror', (error) => faults.push(String(error)));
+  page.on('console', (message) => message.type() === 'error' && faults.push(message.text()));
+  return Object.assign(page, { faults });
+}
+
+export async function signIn(page: Page, link: string): Promise<void> {
+  await page.goto(link);
+  await page.getByRole('heading', { name: 'Inbox' }).waitFor();
+}
+
+/** Opens a sign-in link, such as the `link` of `flybridge --json --no-open`, and waits for the inbox. */
+export async function openPage(browser: Browser, link: string, options?: BrowserContextOptions) {
+  const page = await newPage(browser, options);
+  await signIn(page, link);
+  return page;
+}
+
+/** The request cards, or those that hold the text. */
+export function cards(page: Page, text?: string | RegExp): Locator {
+  return page.getByRole('article').filter({ hasText: text });
+}
+
+/** A click on it waits until its card has stood still for long enough to take one. */
+export function button(within: Page | Locator, name: string): Locator {
+  return within.getByRole('button', { name, exact: true });
+}
+
+export async function accessibilityFaults(page: Page): Promise<string[]> {
+  await page.evaluate(readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8'));
+  const { violations } = await page.evaluate('axe.run({ resultTypes: ["violations"] })');
+  return violations.flatMap(({ id, nodes }) =>
+    nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`),
+  );
+}
