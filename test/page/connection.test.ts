@@ -38,7 +38,7 @@ test('while disconnected nothing can be answered or claims to work, and it comes
   expect(await button(page, 'Allow').isDisabled()).toBe(true);
   await button(page, 'Allow').dispatchEvent('click');
 
-  await stage.start();
+  await stage.restart();
   stage.session().ask('make fresh');
   await textOf(cards(page).locator('pre')).toBe('make fresh');
   expect(await page.getByRole('alert').count()).toBe(0);
@@ -49,7 +49,7 @@ test('it reconnects without waiting when the network returns', async () => {
   const page = await stage.open(undefined, stopClock);
   await stage.stop();
   await countOf(page.getByRole('alert')).toBe(1);
-  await stage.start();
+  await stage.restart();
   await page.evaluate(() => dispatchEvent(new Event('online')));
   await countOf(page.getByRole('alert')).toBe(0);
 });

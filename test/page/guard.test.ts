@@ -20,7 +20,7 @@ async function inboxOf(commands, size = WIDE) {
   };
   /** Answers travel in order, so once a later denial has arrived, any stray allow has too. */
   const heardBeforeDenying = async (text) => {
-    await settle();
+    await page.clock.runFor(3000);
     await button(cards(page, text), 'Deny').dispatchEvent('click');
     await expect.poll(() => stage.heard.at(-1)?.decision).toBe('deny');
     return stage.heard.slice(0, -1);
@@ -150,6 +150,8 @@ test('typing is never a shortcut, in a field or astray', async () => {
     await page.keyboard.press(letter);
     await page.clock.runFor(200);
   }
+  await settle();
+  await page.keyboard.press('Enter');
   await page.getByRole('link', { name: 'Tidy the parser' }).first().click();
   const field = page.getByLabel('Message', { exact: true });
   await field.focus();

@@ -56,7 +56,7 @@ test('a restart repeats none, and a flood becomes one summary', async () => {
   raise();
   await expect.poll(notices).toHaveLength(1);
   await stage.stop();
-  await stage.start();
+  await stage.restart();
   await countOf(cards(page)).toBe(0);
   raise();
   await countOf(cards(page)).toBe(1);

@@ -35,7 +35,7 @@ test('requests show oldest first with where they come from, and each answer reac
 });
 
 test('an answer shows as pending, failed or unknown, and never as done before it is', async () => {
-  let reject;
+  let reject: ((error: Error) => void) | undefined;
   stage.session().ask('make', { respond: () => new Promise((_, fail) => (reject = fail)) });
   const page = await stage.open();
   const allowAndMeet = async (error) => {

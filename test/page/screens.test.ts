@@ -26,7 +26,9 @@ function fillInbox() {
   busy.say('Read src/parser.ts', 'tool');
   busy.say('$ npm test', 'tool');
   busy.say('The model is overloaded.', 'error');
-  busy.say('Two things stand out:\n\n- `parse` is **recursive**\n- errors lose their line\n\n```ts\nparse(source);\n```');
+  busy.say(
+    'Two things stand out:\n\n- `parse` is **recursive**\n- errors lose their line\n\n```ts\nparse(source);\n```',
+  );
   busy.ask('npm install && cat notes\u202e.txt', { can: { allowForSession: 'npm install:*' }, subagent: 'Explore' });
   const other = stage.session({ title: 'Release the new version', mode: { label: 'Asks', asks: true } });
   other.ask(TIER_C, { notes: ['The branch was rebased.'] });
@@ -43,7 +45,7 @@ function fillInbox() {
 describe.each([
   ['wide', WIDE],
   ['narrow', NARROW],
-])('%s', (width, size) => {
+])('%s', (_, size) => {
   test.each(['light', 'dark'])('every screen is accessible and fits: %s', async (colorScheme) => {
     const page = await stage.blankPage({ ...size, colorScheme, reducedMotion: 'reduce' });
     const check = async (name, landmark) => {

@@ -24,7 +24,9 @@ test('sessions are listed by project, and keep their order as they change', asyn
   const second = stage.session({ title: 'Second', status: 'idle' });
   stage.session({ title: 'Third', cwd: `${stage.sandbox.home}/api` });
   const page = await stage.open();
-  await textOf(list(page)).toMatch(/api.*Third.*limits.*project.*First.*Working.*main.*Auto.*does not ask.*high.*Second/s);
+  await textOf(list(page)).toMatch(
+    /api.*Third.*limits.*project.*First.*Working.*main.*Auto.*does not ask.*high.*Second/s,
+  );
   second.ask('make');
   first.become('stopped');
   await textOf(list(page)).toMatch(/Third.*First.*Stopped.*Second.*Waiting/s);

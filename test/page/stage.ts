@@ -1,6 +1,7 @@
+import { copyFileSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Browser } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, beforeEach, expect, vi } from 'vitest';
-import { startDaemon } from '../../src/daemon/daemon.ts';
 import { homeIn } from '../../src/system/home.ts';
 import { launchBrowser, newPage, signIn } from '../support/browser.ts';
 import { Sandbox } from '../support/sandbox.ts';
@@ -41,12 +42,23 @@ class Stage {
         close: async () => {},
       }),
     };
+    // Imported only now, since it reads HOME as it loads.
+    const { startDaemon } = await import('../../src/daemon/daemon.ts');
     this.daemon = await startDaemon({ home: this.home, agents: [agent], warn: () => {} });
   }
 
   async stop() {
     await this.daemon?.close();
     this.daemon = undefined;
+  }
+
+  /** After `stop`. A process keeps its lock on a database that it has closed, so this goes on with a copy. */
+  async restart() {
+    const { database } = this.home;
+    this.home.database = `${database}.next`;
+    for (const suffix of ['', '-wal'])
+      if (existsSync(database + suffix)) copyFileSync(database + suffix, this.home.database + suffix);
+    await this.start();
   }
 
   configure(toml) {
@@ -79,31 +91,37 @@ class Stage {
       ask: (action, { can = {}, key = `key-${++this.#count}`, ...rest } = {}) => {
         const respond = async (answer) => void this.heard.push({ to: action.kind ?? action, ...answer });
         const ask = { key, input: null, respond, can: { allow: true, deny: true, note: true, ...can }, ...rest };
-        handle.report({ type: 'asked', ask: { ...ask, action: action.kind ? action : { kind: 'command', command: action } } });
+        handle.report({
+          type: 'asked',
+          ask: { ...ask, action: action.kind ? action : { kind: 'command', command: action } },
+        });
         return () => handle.report({ type: 'settled', key });
       },
     };
   }
 }
 
-let browser;
+let browser: Browser;
 export let stage: Stage;
 
 /** Gives each test a fresh stage, and fails it if one of its pages logged an error. */
 export function useStage() {
-  let browserHome;
+  let surroundings: Sandbox;
   beforeAll(async () => {
-    browserHome = new Sandbox();
-    browser = await launchBrowser(browserHome);
+    surroundings = new Sandbox();
+    for (const name of new Set([...Object.keys(process.env), ...Object.keys(surroundings.env)])) {
+      // Not the sandbox's mark: closing it ends every process that bears one.
+      if (!/^(VITEST|PATH$|FLYBRIDGE_TEST_SANDBOX$)/.test(name)) vi.stubEnv(name, surroundings.env[name]);
+    }
+    browser = await launchBrowser(surroundings);
   });
   afterAll(async () => {
     await browser?.close();
-    await browserHome.close();
+    vi.unstubAllEnvs();
+    await surroundings.close();
   });
   beforeEach(async () => {
     stage = new Stage();
-    vi.stubEnv('HOME', stage.sandbox.home);
-    vi.stubEnv('USER', 'tester');
     stage.configure('[adapters.claude]\nenabled = true\n');
     await stage.start();
   });
@@ -113,7 +131,6 @@ export function useStage() {
     for (const page of stage.pages) await page.context().close();
     await stage.stop();
     await stage.sandbox.close();
-    vi.unstubAllEnvs();
     expect(faults).toEqual([]);
   });
 }

@@ -52,6 +52,7 @@ test('Markdown hides no part of a plan', async () => {
     '<!-- secret -->',
     '<details>secret</details>',
     '```sh secret\nmake\n```',
+    '```&#x202E;secret\nmake\n```',
     '| a |\n| - |\n| b | secret |',
     `${'> '.repeat(1500)}secret`,
   ];

@@ -148,4 +148,40 @@ export const samples: Sample[] = [
     mode: { label: 'Sandboxed, asks', asks: true },
     activity: [],
   },
+  {
+    agent: 'claude',
+    project: 'mobile-app',
+    branch: 'offline-mode',
+    title: 'Squash the fixups before review',
+    status: 'working',
+    secondsAgo: 8,
+    mode: asks,
+    activity: [
+      ['user', 'Squash the fixups before review.'],
+      ['tool', '$ git rebase --autosquash main'],
+    ],
+    asks: [{ action: { kind: 'command', command: 'git push --force origin offline-mode' } }],
+  },
+  {
+    agent: 'codex',
+    project: 'mobile-app',
+    branch: 'offline-mode',
+    title: 'Keep edits made while offline',
+    status: 'working',
+    secondsAgo: 5,
+    mode: { label: 'Plan', asks: true },
+    activity: [['user', 'Keep edits made while offline, and send them later.']],
+    asks: [
+      {
+        action: {
+          kind: 'plan',
+          plan: `# Keep edits made while offline
+
+1. Write each edit to an \`outbox\` table **before** sending it.
+2. Send the outbox in order when the connection returns.
+3. Give each edit an id, so that the server can drop a repeat.`,
+        },
+      },
+    ],
+  },
 ];

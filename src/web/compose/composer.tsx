@@ -21,7 +21,8 @@ export function Composer({ machine, session, draft }: { machine: Machine; sessio
   const disabled = !machine.online.value || draft.isSending.value || draft.text.value.trim() === '';
   const send = async (mode: keyof typeof WAYS): Promise<void> => {
     const result = await draft.send(sender, (message) => ({ type: 'send', sessionId, mode, ...message }));
-    if (result?.status === 'done') toast(result);
+    // A new turn and a queued message show for themselves.
+    if (result?.delivered === 'steered') toast(result);
   };
   const outcome = sender.outcome.value;
   return (

@@ -3,6 +3,7 @@ import { plain } from '../../protocol/text.ts';
 import type { SessionView } from '../../protocol/views.ts';
 import type { Machine } from '../machines/machine.ts';
 import { IconButton } from '../ui/button.tsx';
+import { Guarded } from '../ui/guarded.tsx';
 import { toast } from '../ui/toasts.tsx';
 
 /** Messages that wait for the running turn to end. */
@@ -18,12 +19,16 @@ export function Queue({ machine, session }: { machine: Machine; session: Session
           <span class="text" title={plain(text)}>
             {plain(text)}
           </span>
-          <IconButton
-            icon="close"
-            label="Remove from the queue"
-            disabled={!machine.online.value}
-            onClick={() => remove(id)}
-          />
+          <Guarded>
+            {(armed) => (
+              <IconButton
+                icon="close"
+                label="Remove from the queue"
+                disabled={!armed || !machine.online.value}
+                onClick={() => remove(id)}
+              />
+            )}
+          </Guarded>
         </li>
       ))}
     </ol>

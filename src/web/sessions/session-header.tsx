@@ -5,6 +5,7 @@ import type { SessionView } from '../../protocol/views.ts';
 import type { Machine } from '../machines/machine.ts';
 import { screenHref } from '../shell/route.ts';
 import { Button, IconButton } from '../ui/button.tsx';
+import { Guarded } from '../ui/guarded.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { Title } from '../ui/screen.tsx';
 import { useSender } from '../ui/sender.ts';
@@ -22,8 +23,8 @@ export function SessionHeader({ machine, session }: { machine: Machine; session:
     if (outcome) toast(outcome);
     if (outcome?.status === 'done' && command.type === 'forget') location.hash = screenHref('inbox');
   };
-  const control = (type: 'open' | 'new_session' | 'forget', label: string): VNode => (
-    <Button look="quiet" disabled={disabled} onClick={() => run({ type, sessionId })}>
+  const control = (type: 'open' | 'new_session' | 'forget', label: string, armed = true): VNode => (
+    <Button look="quiet" disabled={disabled || !armed} onClick={() => run({ type, sessionId })}>
       {label}
     </Button>
   );
@@ -64,7 +65,7 @@ export function SessionHeader({ machine, session }: { machine: Machine; session:
             )}
             {can.open && control('open', 'Open in its app')}
             {can.newSession && control('new_session', 'New session')}
-            {can.forget && control('forget', 'Forget')}
+            {can.forget && <Guarded>{(armed) => control('forget', 'Forget', armed)}</Guarded>}
             {can.stop && (
               <Button disabled={disabled} onClick={() => run({ type: 'stop', sessionId })}>
                 <Icon name="stop" />

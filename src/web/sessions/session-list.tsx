@@ -2,6 +2,7 @@ import { computed } from '@preact/signals';
 import type { VNode } from 'preact';
 import { plain } from '../../protocol/text.ts';
 import type { SessionView } from '../../protocol/views.ts';
+import { isWide } from '../environment.ts';
 import { type Machine, machines } from '../machines/machine.ts';
 import { route, sessionHref } from '../shell/route.ts';
 import { LongList } from '../ui/long-list.tsx';
@@ -52,7 +53,8 @@ export function SessionList(): VNode {
   return (
     <section class="sessions" aria-label="Sessions">
       <h2 class="unseen-text">Sessions</h2>
-      <LongList items={rows.value} batch={25} rowHeight={52} draw={drawRow} />
+      {rows.value.length === 0 && isWide.value && <p class="hint no-sessions">Sessions show here, by project.</p>}
+      <LongList items={rows.value} batch={16} rowHeight={52} draw={drawRow} />
     </section>
   );
 }

@@ -26,8 +26,8 @@ export function App(): VNode | null {
         {all.map((each) => (
           <Banners key={each.id} machine={each} />
         ))}
-        <CurrentScreen key={machine.id} machine={machine} />
         <Toasts />
+        <CurrentScreen key={machine.id} machine={machine} />
       </main>
       {isWide.value ? (
         <aside class="sidebar">

@@ -12,8 +12,7 @@ export function Banners({ machine }: { machine: Machine }): VNode {
         <div class="banner warning" role="alert">
           <Icon name="offline" />
           <p>
-            <strong>Disconnected.</strong> What you see may be out of date. Reconnecting… If Flybridge has stopped, run{' '}
-            <code>flybridge</code>.
+            <strong>Disconnected.</strong> Reconnecting… If it has stopped, run <code>flybridge</code>.
           </p>
           <Button onClick={() => machine.reconnect()}>Try now</Button>
         </div>

@@ -41,7 +41,8 @@ function act(key: string, target: HTMLElement): boolean {
   else if (control) press(control);
   else {
     // Words typed at a field that has just gone, or at the wrong window, must not spell out an approval.
-    if (key !== ' ' || !target.matches('button')) disarm();
+    if (key !== ' ' && selected?.closest('main')) target.blur();
+    if (!target.matches('button:focus')) disarm();
     return false;
   }
   return true;
@@ -49,6 +50,7 @@ function act(key: string, target: HTMLElement): boolean {
 
 /** What is out of sight, or too grave for one key, is only focused. Enter then presses it. */
 function press(control: HTMLElement): void {
+  if (control.matches('[aria-disabled]')) return;
   const { x, y, width, height } = control.getBoundingClientRect();
   const inSight = control.contains(document.elementFromPoint(x + width / 2, y + height / 2));
   if (inSight && !control.matches(`[data-grave], ${FIELDS}`)) control.click();
@@ -56,9 +58,7 @@ function press(control: HTMLElement): void {
 }
 
 function move(selected: HTMLElement | null, step: number): void {
-  const stops = [...document.querySelectorAll<HTMLElement>('main [data-stop]')].concat([
-    ...document.querySelectorAll<HTMLElement>('aside [data-stop]'),
-  ]);
+  const stops = Array.from(document.querySelectorAll<HTMLElement>('[data-stop]'));
   const next = selected ? stops[stops.indexOf(selected) + step] : stops[0];
   if (next) select(next);
 }

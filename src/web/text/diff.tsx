@@ -13,7 +13,7 @@ export function Diff({ text, partial }: { text: string; partial: boolean }): VNo
     const draw = (row: DiffRow): VNode => (row.kind === 'file' ? fileHeader(row, partial) : line(row));
     return (
       <div class="diff">
-        <LongList items={parseDiff(text)} batch={100} rowHeight={20} draw={draw} />
+        <LongList items={parseDiff(text)} batch={64} rowHeight={20} draw={draw} />
       </div>
     );
   }, [text, partial]);

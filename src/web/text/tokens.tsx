@@ -1,5 +1,6 @@
 import type { MarkedToken, Token, Tokens } from 'marked';
 import { type ComponentChildren, h, type VNode } from 'preact';
+import { plain, visible } from '../../protocol/text.ts';
 import { marked } from './exact.tsx';
 
 /** Deeper or wider than these, text would be squeezed out of sight. */
@@ -17,19 +18,21 @@ function webAddress(href: string): URL | undefined {
 
 /** Turns Markdown's tokens into nodes. In `exact` text, links are written out whole. */
 export function drawTokens(tokens: Token[], exact: boolean, depth = 0): ComponentChildren {
-  const text = (words: string): ComponentChildren => (exact ? marked(words) : words);
+  // The lexer decodes entities in places, and one may stand for a hidden character.
+  const text = (words: string): ComponentChildren => (exact ? marked(visible(words)) : plain(words));
   const inner = (children: Token[]): ComponentChildren => drawTokens(children, exact, depth + 1);
   const asWritten = ({ raw }: Token): VNode => <p class="as-written">{text(raw.trimEnd())}</p>;
 
   const link = (token: Tokens.Link): ComponentChildren => {
     const url = webAddress(token.href);
     if (!url) return text(token.raw);
+    const showsTarget = [token.text, `${token.text}/`].includes(url.href) || (exact && token.href === url.href);
     return (
       <>
         <a href={url.href} title={url.href} target="_blank" rel="noopener noreferrer">
           {exact ? text(token.raw) : inner(token.tokens)}
         </a>
-        {token.text !== url.href && `${token.text}/` !== url.href && <span class="link-host"> ({url.host})</span>}
+        {(!showsTarget || url.username) && <span class="link-host"> ({url.host})</span>}
       </>
     );
   };

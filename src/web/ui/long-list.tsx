@@ -10,7 +10,7 @@ interface LongListProps<Item> {
   draw(item: Item): ComponentChildren;
 }
 
-/** Draws its first rows at once, and the others as they are scrolled near. */
+/** Draws its first rows at once, and the others only while they are near the screen. */
 export function LongList<Item>(props: LongListProps<Item>): VNode {
   const { items, batch } = props;
   const starts = Array.from({ length: Math.ceil(items.length / batch) }, (_, index) => index * batch);
@@ -25,16 +25,23 @@ export function LongList<Item>(props: LongListProps<Item>): VNode {
 
 function Batch<Item>({ items, batch, rowHeight, draw, start }: LongListProps<Item> & { start: number }): VNode {
   const element = useRef<HTMLDivElement>(null);
-  const [drawn, setDrawn] = useState(start === 0);
+  /** Set while its rows are not drawn: the height that each of them stands for. */
+  const [standIn, setStandIn] = useState(start === 0 ? undefined : rowHeight);
+  const count = Math.min(batch, items.length - start);
   useLayoutEffect(() => {
-    if (drawn || !element.current) return undefined;
-    const observer = new IntersectionObserver((seen) => seen.some((each) => each.isIntersecting) && setDrawn(true), {
-      root: element.current.closest('.scroller'),
-      rootMargin: '600px',
-    });
-    observer.observe(element.current);
+    const box = element.current;
+    if (start === 0 || !box) return undefined;
+    const onCrossing = (crossings: IntersectionObserverEntry[]): void => {
+      if (crossings.at(-1)?.isIntersecting) setStandIn(undefined);
+      else if (!box.contains(document.activeElement)) setStandIn(box.getBoundingClientRect().height / count);
+    };
+    const observer = new IntersectionObserver(onCrossing, { root: box.closest('.scroller'), rootMargin: '600px' });
+    observer.observe(box);
     return () => observer.disconnect();
-  }, [drawn]);
-  if (drawn) return <div>{items.slice(start, start + batch).map(draw)}</div>;
-  return <div ref={element} style={{ height: `${Math.min(batch, items.length - start) * rowHeight}px` }} />;
+  }, [start, count]);
+  return (
+    <div ref={element} style={standIn === undefined ? undefined : { height: `${count * standIn}px` }}>
+      {standIn === undefined && items.slice(start, start + batch).map(draw)}
+    </div>
+  );
 }
