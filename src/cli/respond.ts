@@ -27,11 +27,8 @@ function respond(id: string | undefined, verb: string, answerTo: (request: Reque
     const answer = answerTo(request);
     if (id === undefined && !(await reviewed(daemon, request, verb))) return;
     const outcome = await daemon.app.command({ type: 'answer', requestId: request.id, answer });
-    report(
-      outcome,
-      { id: request.id, sessionId: request.sessionId },
-      `${outcome.message} ${oneLine(request.preview, 100)}`,
-    );
+    const what = oneLine(request.kind === 'unknown' ? request.sessionId : request.preview, 100);
+    report(outcome, { id: request.id, sessionId: request.sessionId }, `${outcome.message} ${what}`);
   });
 }
 
@@ -59,6 +56,7 @@ export function answer(id: string, typed: string[]): Promise<void> {
 function choicesFrom(typed: string, question: Question | undefined): string[] {
   const labels = question?.options.map(({ label }) => label) ?? [];
   const labelFor = (text: string): string | undefined =>
+    labels.find((label) => label === text) ??
     labels.find((label) => label.toLowerCase() === text.toLowerCase()) ??
     (/^\d+$/.test(text) ? labels[Number(text) - 1] : undefined);
   const whole = labelFor(typed.trim());
