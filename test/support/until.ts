@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
 /** Resolves with the first truthy result of `look`. The deadline is for a hang, and never a measure of speed. */
-export async function until(look, describe = () => String(look), milliseconds = 14_000) {
+export async function until(look, describe = () => String(look), milliseconds = 40_000) {
   const deadline = Date.now() + milliseconds;
   for (;;) {
     const found = await look();

@@ -1,6 +1,7 @@
 // Codex's read-only sandbox is not enough: a command that matches one of the user's allow rules runs outside it.
 // But Codex never leaves a sandbox that also denies some path to reads, so ours denies Flybridge's own folder.
 import * as v from 'valibot';
+import { isOlder } from '../../protocol/versions.ts';
 import type { Rpc } from './rpc.ts';
 import type { Settings } from './schemas.ts';
 
@@ -16,7 +17,7 @@ function cannotPromise(why: string): Error {
 
 /** The settings for a thread that cannot write. */
 export async function readOnlyOverrides(rpc: Rpc, cwd: string, hiddenFolder: string): Promise<object> {
-  if (rpc.version.localeCompare(FIRST_VERSION, 'en', { numeric: true }) < 0) {
+  if (isOlder(rpc.version, FIRST_VERSION)) {
     throw cannotPromise(
       `before ${FIRST_VERSION}, allow rules get past its sandbox, and this is ${rpc.version}. Upgrade Codex.`,
     );

@@ -1,6 +1,7 @@
 import type { AgentContext, Controls, Facts, SessionHandle } from '../../../core/agent.ts';
 import { limits } from '../../../protocol/limits.ts';
 import { oneLine } from '../../../protocol/text.ts';
+import { isOlder } from '../../../protocol/versions.ts';
 import type { Status } from '../../../protocol/views.ts';
 import { EFFORTS } from '../efforts.ts';
 import { identityOf, modeOf } from '../host.ts';
@@ -154,7 +155,7 @@ export class Terminal {
 
   #whyLimited(): string {
     const version = this.#registration?.version ?? FIRST_VERSION_WITH_MODS;
-    if (version.localeCompare(FIRST_VERSION_WITH_MODS, 'en', { numeric: true }) < 0) {
+    if (isOlder(version, FIRST_VERSION_WITH_MODS)) {
       return `Messages, stop and effort need Claude Code ${FIRST_VERSION_WITH_MODS} or newer, and this is ${version}.`;
     }
     if (this.#hookMode !== undefined)
