@@ -4,7 +4,7 @@ import { isBuiltin } from 'node:module';
 import { dirname, join, relative } from 'node:path';
 
 const FOUNDATION = ['protocol', 'core', 'system'];
-const DOORS = ['bus', 'desk'];
+const DOORS = ['bus', 'desk', 'link'];
 
 const MAY_IMPORT: Record<string, string[]> = {
   protocol: [],
@@ -14,7 +14,7 @@ const MAY_IMPORT: Record<string, string[]> = {
   ...Object.fromEntries(DOORS.map((door) => [door, FOUNDATION])),
   daemon: [...FOUNDATION, ...DOORS, 'agents'],
   web: ['protocol'],
-  cli: [...FOUNDATION, 'daemon', 'agents'],
+  cli: [...FOUNDATION, 'daemon', 'agents', 'link'],
 };
 const WITHOUT_NODE = ['protocol', 'core', 'web'];
 

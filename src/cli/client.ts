@@ -3,7 +3,7 @@ import type { ServerMessage } from '../protocol/app.ts';
 import { AppClient, type Mirror } from '../protocol/app-client.ts';
 import { parseJson } from '../protocol/json.ts';
 import { limits } from '../protocol/limits.ts';
-import { AGENT_MARKERS } from '../system/agent-markers.ts';
+import { agentMarker } from '../system/agent-markers.ts';
 import { userHome, userName } from '../system/home.ts';
 import { readLines } from '../system/lines.ts';
 import { dial } from '../system/unix-socket.ts';
@@ -43,7 +43,7 @@ function converse(socket: Socket): Promise<Connection> {
       },
     });
 
-    const caller = { user: userName(), run_by_agent: AGENT_MARKERS.find((name) => process.env[name]) };
+    const caller = { user: userName(), run_by_agent: agentMarker() };
     write({ type: 'hello', adapter: 'flybridge', protocol_version: 0, role: 'ui', app: caller });
     let connection: Connection | undefined;
     app.subscribe((mirror) => {

@@ -63,6 +63,7 @@ command('answer <id> <choice...>', "answer an agent's question")
 
 command('run <agent> <text>', 'start a session of claude or codex in this folder')
   .option('--read-only', 'the agent can read and cannot change anything')
+  .option('--worktree', 'work in a new git worktree, on a branch of its own')
   .addOption(new Option('--plan', 'begin in plan mode').conflicts('readOnly'))
   .addOption(imageOption())
   .action(async (agent, text, options) => (await import('./run.ts')).run(agent, text, options));
@@ -94,6 +95,28 @@ command('setup [host...]', 'connect installed agents, showing what that changes'
   .option('-y, --yes', 'do not ask')
   .option('--remove', 'undo it')
   .action(async (hosts, options) => (await import('./setup.ts')).setup(hosts, options));
+
+const project = command('project', 'the folders that a gateway may reach');
+project
+  .command('add [dir]')
+  .description('register a folder, by default this one, with its git worktrees')
+  .action(async (folder) => (await import('./project.ts')).add(folder));
+project
+  .command('list', { isDefault: true })
+  .description('list them')
+  .action(async () => (await import('./project.ts')).list());
+project
+  .command('remove [id-or-dir]')
+  .description('forget one, by default this folder; no file is touched')
+  .action(async (which) => (await import('./project.ts')).remove(which));
+
+command('pair <url>', 'join a gateway: prints a code to approve there, and waits')
+  .option('--key-file', "keep this machine's key in a private file, even if there is a keychain")
+  .action(async (url, options) => (await import('./pair.ts')).pair(url, options));
+
+command('unpair', "leave the gateway, and delete this machine's key").action(async () =>
+  (await import('./pair.ts')).unpair(),
+);
 
 command('daemon', 'run the daemon in the foreground')
   .option('--stop', 'stop the one that is running')

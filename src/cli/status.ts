@@ -1,6 +1,6 @@
 import type { Mirror } from '../protocol/app-client.ts';
 import { age, plain } from '../protocol/text.ts';
-import { busSession, type SessionView, type Status, statusLabels } from '../protocol/views.ts';
+import { busSession, type LinkView, type SessionView, type Status, statusLabels } from '../protocol/views.ts';
 import { withDaemon } from './client.ts';
 import { shortRequestId, shortSessionIds } from './ids.ts';
 import { print, type Style, styled, wantsJson } from './output.ts';
@@ -21,11 +21,12 @@ function newestFirst({ sessions }: Mirror): SessionView[] {
 }
 
 function document(mirror: Mirror): object {
-  const { deskUrl, hosts, problems } = mirror.machine;
+  const { deskUrl, hosts, problems, link, projects } = mirror.machine;
   return {
     sessions: newestFirst(mirror).map((session) => ({ ...busSession(session), ...session })),
     requests: [...mirror.requests.values()],
-    link: { state: 'unpaired' },
+    link,
+    projects,
     deskUrl,
     hosts,
     problems,
@@ -57,6 +58,10 @@ function sessionTable(mirror: Mirror, shortIds: Map<string, string>, now: number
   return table(['SESSION', 'STATE', 'FOR', 'PROJECT', 'MODE', 'TITLE'], rows);
 }
 
+function linkNote({ state, gateway, detail }: LinkView): string[] {
+  return state === 'unpaired' ? [] : [`Gateway${gateway ? ` ${gateway}` : ''}: ${state}.${detail ? ` ${detail}` : ''}`];
+}
+
 function text(mirror: Mirror): string {
   const { machine, sessions, requests } = mirror;
   const now = Date.now();
@@ -76,7 +81,10 @@ function text(mirror: Mirror): string {
     sessions.size > 0
       ? sessionTable(mirror, shortIds, now)
       : 'No sessions. Open claude or codex in a terminal, or use flybridge run.',
-    styled('dim', plain([...limitations, ...hostNotes, `Page: ${machine.deskUrl}`].join('\n'))),
+    styled(
+      'dim',
+      plain([...limitations, ...hostNotes, ...linkNote(machine.link), `Page: ${machine.deskUrl}`].join('\n')),
+    ),
   ]
     .filter(Boolean)
     .join('\n\n');

@@ -87,9 +87,26 @@ export interface Controls {
 
 export class NoEvidence extends Error {}
 
+/** A command that policy forbids, or that this session cannot take. */
+export class Refusal extends Error {}
+
 export type StartMode = Extract<Command, { type: 'start' }>['mode'];
 
-export interface SessionIdentity {
+export interface Worktree {
+  path: string;
+  branch: string;
+  /** The commit that it began at. */
+  base: string;
+}
+
+/** What the core wants kept with a session that it starts. A host only passes it on. */
+export interface Marks {
+  /** The id that a gateway gave it. */
+  alias?: string;
+  worktree?: Worktree;
+}
+
+export interface SessionIdentity extends Marks {
   id: string;
   agent: string;
   app: string;
@@ -124,7 +141,7 @@ export interface StartedSession {
 /** Runs sessions as our own children. */
 export interface Runner {
   /** Resolves with the new session's id once the agent has the message. */
-  start(options: { cwd: string; mode: StartMode; message: Message }): Promise<string>;
+  start(options: { cwd: string; mode: StartMode; message: Message; marks: Marks }): Promise<string>;
   /** Controls for a session of an earlier run of the daemon. Starts nothing until they are used. */
   adopt(session: StartedSession, handle: SessionHandle): Controls;
   close(): Promise<void>;

@@ -1,6 +1,6 @@
 import type { Answer } from '../protocol/app.ts';
 import type { Outcome, Question } from '../protocol/views.ts';
-import { NoEvidence } from './agent.ts';
+import { NoEvidence, Refusal } from './agent.ts';
 import type { Board } from './board.ts';
 import type { Request } from './request.ts';
 
@@ -14,7 +14,7 @@ const CONFIRMATIONS: Record<Answer['decision'], string> = {
 /** Gives a request its one answer. The claim is made before anything is awaited, so the first caller wins. */
 export async function answerRequest(board: Board, request: Request | undefined, answer: Answer): Promise<Outcome> {
   if (!request) throw new Error('That request no longer waits: it was answered or withdrawn.');
-  if (request.limitation) throw new Error(request.limitation);
+  if (request.limitation) throw new Refusal(request.limitation);
   if (request.claimed) throw new Error('That request has just been answered from somewhere else.');
   checkFits(request, answer);
 
@@ -27,18 +27,21 @@ export async function answerRequest(board: Board, request: Request | undefined, 
     } else {
       request.claimed = false;
     }
+    board.answerEnded.emit(request);
     throw error;
   }
+  request.resolution = answer.decision === 'deny' ? 'denied' : 'allowed';
   board.settle(request);
+  board.answerEnded.emit(request);
   return { status: 'done', message: CONFIRMATIONS[answer.decision] };
 }
 
 function checkFits({ ask: { action, can } }: Request, answer: Answer): void {
   if (answer.decision === 'deny') {
-    if (!can.deny) throw new Error('This agent does not take a denial from Flybridge. Answer in the agent itself.');
-    if (answer.note && !can.note) throw new Error('This agent takes no note with a denial. Deny without one.');
+    if (!can.deny) throw new Refusal('This agent does not take a denial from Flybridge. Answer in the agent itself.');
+    if (answer.note && !can.note) throw new Refusal('This agent takes no note with a denial. Deny without one.');
   } else if (!can.allow) {
-    throw new Error('This agent does not take an approval from Flybridge. Answer in the agent itself.');
+    throw new Refusal('This agent does not take an approval from Flybridge. Answer in the agent itself.');
   } else if (action.kind === 'question') {
     if (answer.decision !== 'answer') throw new Error('This is a question. It needs an answer, not an approval.');
     checkChoices(action.questions, answer.choices);

@@ -4,7 +4,7 @@ import { describeIssue } from '../protocol/issues.ts';
 import { parseJson } from '../protocol/json.ts';
 import { limits } from '../protocol/limits.ts';
 import { messageOf } from '../protocol/text.ts';
-import type { MachineView } from '../protocol/views.ts';
+import type { LinkView, MachineView } from '../protocol/views.ts';
 import { execute } from './commands.ts';
 import type { Core } from './core.ts';
 import type { Caller } from './ports.ts';
@@ -33,6 +33,7 @@ export class AppServer {
   readonly #machine: Machine;
   readonly #subscribers = new Set<Send>();
   readonly #dirty = { machine: false, sessions: new Set<string>(), requests: new Set<string>() };
+  #link: LinkView = { state: 'unpaired' };
   #number = 0;
   #flushedAt = 0;
   #cancelFlush?: () => void;
@@ -40,18 +41,21 @@ export class AppServer {
   constructor(core: Core, machine: Machine) {
     this.#core = core;
     this.#machine = machine;
-    const { board, cards, settings } = core;
+    const { board, cards, settings, projects } = core;
     const markIn = (ids: Set<string>) => (record: { id: string }) => {
       if (this.#flushSoon()) ids.add(record.id);
     };
     board.changed.on(markIn(this.#dirty.sessions));
     board.removed.on(markIn(this.#dirty.sessions));
     board.requestChanged.on(markIn(this.#dirty.requests));
-    for (const signal of [cards.changed, settings.changed, settings.problemChanged]) {
-      signal.on(() => {
-        if (this.#flushSoon()) this.#dirty.machine = true;
-      });
+    for (const signal of [cards.changed, settings.changed, settings.problemChanged, projects.changed]) {
+      signal.on(() => this.#machineChanged());
     }
+  }
+
+  showLink(link: LinkView): void {
+    this.#link = link;
+    this.#machineChanged();
   }
 
   connect(caller: Caller, send: Send): AppConnection {
@@ -139,7 +143,7 @@ export class AppServer {
   }
 
   #machineView(): MachineView {
-    const { cards, hosts, settings, ports } = this.#core;
+    const { cards, hosts, settings, ports, projects } = this.#core;
     const { name, version, pid, deskUrl, demo } = this.#machine;
     return {
       name,
@@ -150,8 +154,14 @@ export class AppServer {
       home: ports.paths.home,
       appearance: settings.config.appearance,
       hosts: cards.list().map((card) => ({ ...card, startable: hosts.get(card.id)?.runner !== undefined })),
+      projects: projects.list(),
+      link: this.#link,
       problems: settings.problem ? [settings.problem] : [],
     };
+  }
+
+  #machineChanged(): void {
+    if (this.#flushSoon()) this.#dirty.machine = true;
   }
 
   /** Returns whether anyone is listening. */

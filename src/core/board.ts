@@ -5,10 +5,14 @@ import type { AgentEvent, Ask, Controls, Facts, SessionHandle, SessionIdentity }
 import type { Journal } from './journal.ts';
 import type { Ports } from './ports.ts';
 import { describe } from './preview.ts';
+import type { Projects } from './projects.ts';
 import type { Request } from './request.ts';
-import { rate } from './risk/rate.ts';
+import { isDeed, rateByKind } from './risk/deeds.ts';
+import type { rate } from './risk/rate.ts';
 import { Session } from './session.ts';
 import { Signal } from './signal.ts';
+
+const TERMINAL_RESOLUTIONS = { allow: 'allowed', deny: 'denied', answer: undefined } as const;
 
 /** The one table of sessions and the one queue of requests. Agents write to it, and every door reads it. */
 export class Board {
@@ -25,12 +29,23 @@ export class Board {
   readonly requestRaised = new Signal<Request>();
   /** Raised, changed, or gone from `requests`. */
   readonly requestChanged = new Signal<Request>();
+  /** An answer has had its outcome. The agent may have ended the request before that. */
+  readonly answerEnded = new Signal<Request>();
 
   readonly #ports: Ports;
   readonly #journal: Journal;
+  readonly #projects: Projects;
   readonly #seen: Map<string, number>;
+  #rate?: typeof rate;
 
-  constructor(ports: Ports, journal: Journal) {
+  constructor(ports: Ports, journal: Journal, projects: Projects) {
+    this.#projects = projects;
+    projects.changed.on(() => {
+      for (const session of this.sessions.values()) {
+        this.locate(session);
+        this.changed.emit(session);
+      }
+    });
     this.#ports = ports;
     this.#journal = journal;
     this.#seen = ports.store.seenMarks();
@@ -40,14 +55,29 @@ export class Board {
   open(identity: SessionIdentity, controls: Controls): SessionHandle {
     const session = new Session(identity, controls);
     let joined = false;
+    let heldBack: AgentEvent[] | undefined;
+    const report = (event: AgentEvent): void => {
+      if (!heldBack && !this.#rate && event.type === 'asked' && isDeed(event.ask.action)) {
+        // The first request to need the classifier waits for it to load, and so does all that follows it.
+        const events: AgentEvent[] = [];
+        heldBack = events;
+        void this.loadClassifier().then(() => {
+          heldBack = undefined;
+          events.forEach(report);
+        });
+      }
+      if (heldBack) {
+        heldBack.push(event);
+        return;
+      }
+      if (!joined && event.type === 'state') {
+        joined = true;
+        this.#join(session);
+      }
+      if (this.holds(session)) this.#apply(session, event);
+    };
     return {
-      report: (event) => {
-        if (!joined && event.type === 'state') {
-          joined = true;
-          this.#join(session);
-        }
-        if (this.holds(session)) this.#apply(session, event);
-      },
+      report,
       setControls: (next) => {
         session.controls = next;
         this.touch(session);
@@ -57,6 +87,11 @@ export class Board {
         this.touch(session);
       },
     };
+  }
+
+  /** It is large, and a daemon that is never asked anything has no use for it. */
+  async loadClassifier(): Promise<void> {
+    this.#rate = (await import('./risk/rate.ts')).rate;
   }
 
   holds(session: Session): boolean {
@@ -103,6 +138,7 @@ export class Board {
     if (earlier) {
       session.facts = { title: earlier.facts.title, lastMessage: earlier.facts.lastMessage };
       session.queue = earlier.queue;
+      session.identity = { alias: earlier.identity.alias, ...session.identity };
       this.#release(earlier);
     }
     this.added.emit(session);
@@ -137,6 +173,8 @@ export class Board {
       }
       case 'settled': {
         const request = session.requests.get(event.key);
+        if (request && event.inTerminal && !request.claimed)
+          request.resolution = TERMINAL_RESOLUTIONS[event.inTerminal];
         if (request) this.settle(request);
         if (request && event.inTerminal && !request.claimed) this.#logTerminalAnswer(request, event.inTerminal);
         break;
@@ -158,10 +196,12 @@ export class Board {
     return session.title !== title || session.app !== app;
   }
 
-  /** Reads the session's branch afresh. */
+  /** Reads the session's branch and project afresh. */
   locate(session: Session): void {
     const { cwd } = session.facts;
-    if (cwd !== undefined) session.workspace = this.#ports.paths.workspaceOf(cwd);
+    if (cwd === undefined) return;
+    session.workspace = this.#ports.paths.workspaceOf(cwd);
+    session.projectId = this.#projects.containing(cwd)?.id;
   }
 
   #refresh(session: Session, reportedAt?: number, republish = false): void {
@@ -196,6 +236,10 @@ export class Board {
     const { sha256, clock, paths } = this.#ports;
     const { cwd } = session.facts;
     const description = describe(ask, cwd);
+    const { action } = ask;
+    const place = { root: session.workspace?.root, cwd, paths };
+    const rating = isDeed(action) ? this.#rate?.(action, place, description.previewWasCut) : rateByKind(action);
+    if (!rating) throw new Error('The classifier is not loaded.');
     const request: Request = {
       ...description,
       // With the action in it, an answer cannot reach another request that a host gives the same key later.
@@ -203,8 +247,7 @@ export class Board {
       session,
       ask,
       createdAt: ask.raisedAt ?? clock.now(),
-      previewHash: sha256(description.preview),
-      rating: rate(ask.action, { root: session.workspace?.root, cwd, paths }, description.previewWasCut),
+      rating,
       claimed: false,
     };
     session.requests.set(ask.key, request);

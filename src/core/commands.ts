@@ -1,11 +1,16 @@
 // One function for each command, whichever door it came through.
-import type { Command } from '../protocol/app.ts';
+import type { Command as AppCommand } from '../protocol/app.ts';
 import type { Outcome } from '../protocol/views.ts';
+import { Refusal } from './agent.ts';
 import { answerRequest } from './answers.ts';
 import type { Core } from './core.ts';
 import { failure, type Intent } from './journal.ts';
 import type { Caller } from './ports.ts';
+import { checkMayAllow } from './remote-policy.ts';
 import type { Session } from './session.ts';
+
+/** A door may give a session that it starts an id of its own. */
+type Command = AppCommand & { alias?: string };
 
 type Of<Type extends Command['type']> = Extract<Command, { type: Type }>;
 
@@ -40,6 +45,10 @@ function intentOf(core: Core, command: Exclude<Command, { type: 'seen' | 'refres
       return { action: 'effort', sessionId: command.sessionId, detail: command.to };
     case 'connect':
       return { action: command.connected ? 'connect' : 'disconnect', detail: command.host };
+    case 'add_project':
+      return { action: 'add_project', detail: command.folder };
+    case 'remove_project':
+      return { action: 'remove_project', detail: core.projects.get(command.projectId)?.root ?? command.projectId };
     default:
       return { action: command.type, sessionId: command.sessionId };
   }
@@ -47,7 +56,12 @@ function intentOf(core: Core, command: Exclude<Command, { type: 'seen' | 'refres
 
 async function act(core: Core, command: Command, caller: Caller): Promise<Outcome> {
   if (command.type === 'answer') return answer(core, command, caller);
-  if (command.type === 'start') return start(core, command);
+  if (command.type === 'start') return core.starter.start(command, caller);
+  if (command.type === 'add_project') return { ...done('Added.'), projectId: core.projects.add(command.folder).id };
+  if (command.type === 'remove_project') {
+    core.projects.remove(command.projectId);
+    return done('Removed. No file was touched.');
+  }
   if (command.type === 'connect') {
     await core.hosts.setConnected(command.host, command.connected);
     return done(command.connected ? 'Connected.' : 'Disconnected.');
@@ -93,7 +107,7 @@ function control<Name extends 'stop' | 'setEffort' | 'open' | 'newSession'>(
   verb: string,
 ): NonNullable<Session['controls'][Name]> {
   const found = session.controls[name];
-  if (!found) throw new Error(`This session cannot ${verb} from Flybridge. ${session.facts.limitation ?? ''}`.trim());
+  if (!found) throw new Refusal(`This session cannot ${verb} from Flybridge. ${session.facts.limitation ?? ''}`.trim());
   return found;
 }
 
@@ -104,15 +118,9 @@ function answer(core: Core, { requestId, answer }: Of<'answer'>, caller: Caller)
         'Answer from your own terminal, or set allow_agent_callers = true in the config.',
     );
   }
-  return answerRequest(core.board, core.board.requests.get(requestId), answer);
-}
-
-function start(core: Core, { agent, cwd, mode, text, images }: Of<'start'>): Promise<Outcome> {
-  return core.started.launch(async () => {
-    const runner = await core.hosts.runner(agent);
-    const sessionId = await runner.start({ cwd: core.ports.paths.folder(cwd), mode, message: { text, images } });
-    return { ...done('Started.'), sessionId };
-  });
+  const request = core.board.requests.get(requestId);
+  if (request && answer.decision !== 'deny') checkMayAllow(core, request, caller);
+  return answerRequest(core.board, request, answer);
 }
 
 async function stop(core: Core, session: Session): Promise<Outcome> {

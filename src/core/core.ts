@@ -7,31 +7,37 @@ import { Hosts } from './hosts.ts';
 import { Journal } from './journal.ts';
 import { Messenger } from './messenger.ts';
 import type { Ports } from './ports.ts';
+import { Projects } from './projects.ts';
 import { Settings } from './settings.ts';
 import { StartedSessions } from './started.ts';
+import { Starter } from './starter.ts';
 
 /** What every door opens into. */
 export class Core {
   readonly ports: Ports;
   readonly journal: Journal;
   readonly settings: Settings;
+  readonly projects: Projects;
   readonly board: Board;
   readonly cards: Cards;
   readonly deck: Deck;
   readonly hosts: Hosts;
   readonly started: StartedSessions;
+  readonly starter: Starter;
   readonly messenger: Messenger;
 
   constructor(ports: Ports, agents: Agent[], lastGoodConfig: ConfigFile = {}) {
     this.ports = ports;
     this.journal = new Journal(ports);
     this.settings = new Settings(ports, lastGoodConfig);
-    this.board = new Board(ports, this.journal);
+    this.projects = new Projects(ports);
+    this.board = new Board(ports, this.journal, this.projects);
     this.cards = new Cards(this.settings);
     this.deck = new Deck(this.board, this.settings, ports.clock);
     this.hosts = new Hosts(agents, this.board, this.cards, this.settings, ports);
     this.started = new StartedSessions(this.board, this.hosts, ports);
-    this.messenger = new Messenger(this.board, this.started, this.journal, ports);
+    this.starter = new Starter(this);
+    this.messenger = new Messenger(this);
   }
 
   /** Call once the doors listen: they then hear of a cause before its effect on the focus, as the bus requires. */
@@ -53,6 +59,7 @@ export class Core {
   async close(): Promise<void> {
     this.messenger.close();
     this.started.close();
+    this.starter.close();
     await this.hosts.close();
   }
 }

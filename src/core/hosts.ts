@@ -1,6 +1,6 @@
 import { capabilities } from '../protocol/bus.ts';
 import { messageOf } from '../protocol/text.ts';
-import type { Agent, AgentContext, Runner } from './agent.ts';
+import { type Agent, type AgentContext, Refusal, type Runner } from './agent.ts';
 import type { Board } from './board.ts';
 import type { Cards } from './cards.ts';
 import type { Ports } from './ports.ts';
@@ -51,7 +51,7 @@ export class Hosts {
     const runner = this.#runners.get(id) ?? agent?.runner?.(this.#context(agent));
     if (!runner) {
       const known = [...this.#agents.values()].filter((other) => other.runner).map((other) => other.id);
-      throw new Error(`Flybridge cannot start "${id}". It can start: ${known.join(', ')}.`);
+      throw new Refusal(`Flybridge cannot start "${id}". It can start: ${known.join(', ')}.`);
     }
     this.#runners.set(id, runner);
     return runner;

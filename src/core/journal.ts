@@ -1,7 +1,7 @@
 import { limits } from '../protocol/limits.ts';
 import { clip, messageOf } from '../protocol/text.ts';
 import type { LogEntry, Outcome } from '../protocol/views.ts';
-import { NoEvidence } from './agent.ts';
+import { NoEvidence, Refusal } from './agent.ts';
 import type { Caller, Ports } from './ports.ts';
 
 export type Intent = Pick<LogEntry, 'action' | 'sessionId' | 'requestId'> & { caller: Caller; detail?: string };
@@ -9,6 +9,7 @@ export type Intent = Pick<LogEntry, 'action' | 'sessionId' | 'requestId'> & { ca
 const UNFINISHED: Outcome = { status: 'unknown', message: 'No outcome was recorded.' };
 
 export function failure(error: unknown): Outcome {
+  if (error instanceof Refusal) return { status: 'failed', refused: true, message: error.message };
   return { status: error instanceof NoEvidence ? 'unknown' : 'failed', message: messageOf(error) };
 }
 

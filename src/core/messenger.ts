@@ -1,11 +1,14 @@
 import { limits } from '../protocol/limits.ts';
 import { messageOf } from '../protocol/text.ts';
 import type { Outcome } from '../protocol/views.ts';
-import type { Message } from './agent.ts';
+import { type Message, Refusal } from './agent.ts';
 import type { Board } from './board.ts';
+import type { Core } from './core.ts';
 import type { Intent, Journal } from './journal.ts';
 import type { Caller, Ports, QueuedMessage } from './ports.ts';
+import { checkMayInstruct } from './remote-policy.ts';
 import type { Session } from './session.ts';
+import { Signal } from './signal.ts';
 import type { StartedSessions } from './started.ts';
 
 function intentOf(action: string, { caller, sessionId, text }: QueuedMessage): Intent {
@@ -13,14 +16,17 @@ function intentOf(action: string, { caller, sessionId, text }: QueuedMessage): I
 }
 
 function checkTakes({ controls, facts }: Session, { images }: Message): void {
-  if (!controls.send) throw new Error(`This session takes no messages. ${facts.limitation ?? ''}`.trim());
+  if (!controls.send) throw new Refusal(`This session takes no messages. ${facts.limitation ?? ''}`.trim());
   if (images.length > 0 && !controls.takesImages) {
-    throw new Error('This session cannot take images from Flybridge. Send the text alone, or name the file in it.');
+    throw new Refusal('This session cannot take images from Flybridge. Send the text alone, or name the file in it.');
   }
 }
 
 /** Gets messages to sessions: now, or from a durable queue when the running turn ends. Each goes at most once. */
 export class Messenger {
+  /** A message has left the queue, and the agent has taken it. */
+  readonly delivered = new Signal<Session>();
+  readonly #core: Core;
   readonly #board: Board;
   readonly #started: StartedSessions;
   readonly #journal: Journal;
@@ -33,7 +39,9 @@ export class Messenger {
   #cancelCheck?: () => void;
   #closed = false;
 
-  constructor(board: Board, started: StartedSessions, journal: Journal, ports: Ports) {
+  constructor(core: Core) {
+    const { board, started, journal, ports } = core;
+    this.#core = core;
     this.#board = board;
     this.#started = started;
     this.#journal = journal;
@@ -43,12 +51,16 @@ export class Messenger {
     board.added.on((session) => this.#claim(session));
     board.changed.on(() => this.#checkSoon());
     started.launchEnded.on(() => this.#checkSoon());
-    board.removed.on((session) => this.#abandon(session));
+    board.removed.on((session) => {
+      this.#abandon(session);
+      this.#checkSoon();
+    });
   }
 
   async send(session: Session, message: Message, mode: 'auto' | 'steer' | 'queue', caller: Caller): Promise<Outcome> {
     const { controls } = session;
     checkTakes(session, message);
+    checkMayInstruct(this.#core, session, caller);
     if (session.turnIsRunning && mode !== 'queue') {
       if (controls.steer) {
         await controls.steer(message);
@@ -59,7 +71,22 @@ export class Messenger {
     if (session.turnIsRunning || this.#receiving.has(session) || session.queue.length > 0) {
       return this.#enqueue(session, message, caller);
     }
-    return this.#beginTurn(session, message);
+    if (this.#wouldCollide(session, caller)) {
+      return {
+        ...this.#enqueue(session, message, caller),
+        message: 'Queued until the other session in its folder has finished.',
+      };
+    }
+    return this.#beginTurn(session, message, caller);
+  }
+
+  /** Somebody far away cannot see that another session is changing the same files. The user's terminals are their own affair. */
+  #wouldCollide(session: Session, caller: Caller): boolean {
+    const { origin, startMode } = session.identity;
+    const root = session.workspace?.root;
+    return Boolean(
+      caller.remote && origin === 'started' && startMode !== 'read_only' && root && this.#core.starter.isBusy(root),
+    );
   }
 
   /** Present while a message is on its way to the session. Resolves once it has arrived or failed to. */
@@ -93,11 +120,15 @@ export class Messenger {
     return { status: 'done', message: 'Queued for when this turn ends.', delivered: 'queued' };
   }
 
-  async #beginTurn(session: Session, message: Message): Promise<Outcome> {
-    // A queued message may find the session with other controls than it was accepted for.
+  async #beginTurn(session: Session, message: Message, caller: Caller): Promise<Outcome> {
+    // A queued message may find the session with other controls, or in another mode, than it was accepted for.
     checkTakes(session, message);
+    checkMayInstruct(this.#core, session, caller);
     const send = async (): Promise<void> => session.controls.send?.(message);
-    const sending = session.identity.origin === 'started' ? this.#started.launch(send, session) : send();
+    const sending =
+      session.identity.origin === 'started'
+        ? this.#core.starter.occupy(session.workspace?.root, () => this.#started.launch(send, session))
+        : send();
     this.#receiving.set(
       session,
       sending.catch(() => {}),
@@ -135,6 +166,8 @@ export class Messenger {
     const busy = session.turnIsRunning || session.requests.size > 0 || this.#receiving.has(session);
     if (busy || !session.controls.send || (session.identity.origin === 'started' && !this.#started.hasRoom())) return;
 
+    if (this.#wouldCollide(session, next.caller)) return;
+
     // One write both empties the slot and logs the attempt, so a crash leaves "unknown" and never a second delivery.
     const { store } = this.#ports;
     const { images, entry } = store.atomically(() => ({
@@ -144,9 +177,12 @@ export class Messenger {
     session.queue.shift();
     this.#board.touch(session);
     void this.#journal
-      .finish(entry, () => this.#beginTurn(session, { text: next.text, images }))
+      .finish(entry, () => this.#beginTurn(session, { text: next.text, images }, next.caller))
       .then(({ status, message }) => {
-        if (status === 'done') return;
+        if (status === 'done') {
+          this.delivered.emit(session);
+          return;
+        }
         const text = `A queued message ${status === 'failed' ? 'was not' : 'may not have been'} delivered: ${message}`;
         session.addActivity({ kind: 'error', text, at: this.#ports.clock.now() });
         this.#board.touch(session);

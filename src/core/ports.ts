@@ -1,7 +1,7 @@
 // What the core needs from the machine. It does no I/O of its own.
 import type { ConfigFile } from '../protocol/config.ts';
 import type { Activity, LogEntry, Outcome, Status, Workspace } from '../protocol/views.ts';
-import type { Facts, Message, SessionIdentity } from './agent.ts';
+import type { Facts, Message, SessionIdentity, Worktree } from './agent.ts';
 
 export interface Clock {
   now(): number;
@@ -22,6 +22,8 @@ export interface Caller {
   who: string;
   /** The environment variable that marks a command line as run by an agent. */
   runByAgent?: string;
+  /** It has only a gateway's signature behind it, and no proof of a person. */
+  remote?: true;
 }
 
 export interface QueuedMessage {
@@ -50,7 +52,14 @@ export interface Store {
   markSeen(sessionId: string, turnEndedAt: number): void;
   seenMarks(): Map<string, number>;
 
+  /** One small named value, for state that needs no table of its own. */
+  kept<T>(name: string): Kept<T>;
   atomically<T>(work: () => T): T;
+}
+
+export interface Kept<T> {
+  get(): T | undefined;
+  set(value: T): void;
 }
 
 export interface ConfigStorage {
@@ -96,11 +105,21 @@ export interface Paths {
   workspaceOf(cwd: string): Workspace;
   /** The absolute path of a folder as a person typed it. Throws if it is not one. */
   folder(typed: string): string;
+  /** The folder with symlinks resolved, and if it is in a linked git worktree, its counterpart in the main one. */
+  placesOf(folder: string): string[];
   /** Without it, nothing is Tier A. */
   disk?: Disk;
 }
 
+export interface Worktrees {
+  /** A new worktree of the repository that `folder` is in, and that folder's counterpart in it. */
+  add(folder: string): Promise<{ worktree: Worktree; cwd: string }>;
+  /** Does nothing to one that differs in any way from how it began. */
+  removeIfUntouched(worktree: Worktree): Promise<void>;
+}
+
 export interface Ports {
+  worktrees(): Promise<Worktrees>;
   clock: Clock;
   store: Store;
   configStorage: ConfigStorage;

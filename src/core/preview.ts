@@ -4,6 +4,8 @@ import type { Action, Ask, FileChange } from './agent.ts';
 
 export interface Description {
   readonly heading: string;
+  /** What the preview is made from. */
+  readonly summary: string;
   readonly preview: string;
   readonly previewWasCut: boolean;
   readonly detail: string;
@@ -18,6 +20,7 @@ export function describe({ action, notes = [] }: Ask, cwd: string | undefined): 
   const context = action.kind === 'command' ? commandNotes(action, cwd) : [];
   return {
     heading: clip(heading, limits.labelChars),
+    summary,
     ...fitPreview(summary),
     detail,
     notes: [...notes, ...context].map((note) => clip(note, limits.noteChars)),
@@ -57,7 +60,7 @@ function words(action: Action, cwd: string | undefined): { heading: string; summ
   }
 }
 
-function commandNotes(action: Extract<Action, { kind: 'command' }>, cwd: string | undefined): string[] {
+export function commandNotes(action: Extract<Action, { kind: 'command' }>, cwd: string | undefined): string[] {
   const notes = [];
   if (action.cwd !== undefined && action.cwd !== cwd) notes.push(`Runs in ${shown(action.cwd, cwd)}`);
   if (action.leavesSandbox) notes.push('Runs outside the sandbox');
@@ -81,11 +84,14 @@ function unifiedDiff({ path, change, movedTo, hunks }: FileChange, cwd: string |
 }
 
 /** What is too long shows its start and its end, since the end of a command is where a surprise would be put. */
-function fitPreview(summary: string): Pick<Description, 'preview' | 'previewWasCut'> {
+export function fitPreview(
+  summary: string,
+  wholeLength = summary.length,
+): Pick<Description, 'preview' | 'previewWasCut'> {
   const most = limits.previewChars;
   const start = visible(head(summary, most + 2));
   if (start.length <= most) return { preview: start, previewWasCut: false };
-  const marker = `\n[… cut: ${summary.length} characters in all …]\n`;
+  const marker = `\n[… cut: ${wholeLength} characters in all …]\n`;
   const side = Math.floor((most - marker.length) / 2);
   const end = visible(summary.slice(-side))
     .slice(-side)

@@ -11,10 +11,11 @@ export interface Request extends Description {
   readonly session: Session;
   readonly ask: Ask;
   readonly createdAt: number;
-  readonly previewHash: string;
   readonly rating: Rating;
   /** An answer is on its way to the agent, so no other may follow. */
   claimed: boolean;
+  /** How it ended. One that ends without this was withdrawn. */
+  resolution?: 'allowed' | 'denied';
   /** Why it can no longer be answered through us. */
   limitation?: string;
 }

@@ -12,6 +12,7 @@ export class Session {
   controls: Controls;
   facts: Facts = {};
   workspace?: Workspace;
+  projectId?: string;
   /** What the agent last said. `status` also takes the requests into account. */
   reported: Status = 'idle';
   status: Status = 'idle';
@@ -74,6 +75,7 @@ export class Session {
       statusSince: this.statusSince,
       updatedAt: this.updatedAt,
       workspace: this.workspace,
+      projectId: this.projectId,
       unseen: (status === 'done' || status === 'error') && this.statusSince > this.seenUpTo,
       queued: this.queue.map(({ id, text }) => ({ id, text: clip(text, limits.lastMessageChars) })),
       activityCount: this.activityCount,

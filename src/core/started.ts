@@ -1,6 +1,7 @@
 import { limits } from '../protocol/limits.ts';
 import { messageOf } from '../protocol/text.ts';
 import { isMidTurn } from '../protocol/views.ts';
+import { Refusal } from './agent.ts';
 import type { Board } from './board.ts';
 import type { Hosts } from './hosts.ts';
 import type { Ports, SavedSession } from './ports.ts';
@@ -50,7 +51,7 @@ export class StartedSessions {
   /** Begins a turn if there is room for one. The place is taken at once, so that simultaneous starts cannot share it. */
   async launch<T>(begin: () => Promise<T>, session?: Session): Promise<T> {
     if (!this.hasRoom()) {
-      throw new Error(`${limits.runningSessions} sessions started by Flybridge are running. Stop one, or wait.`);
+      throw new Refusal(`${limits.runningSessions} sessions started by Flybridge are running. Stop one, or wait.`);
     }
     const place = session ?? {};
     this.#launching.add(place);

@@ -1,4 +1,3 @@
-import { chmodSync, mkdirSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { BusServer } from '../bus/server.ts';
 import type { Agent } from '../core/agent.ts';
@@ -10,11 +9,12 @@ import type { ConfigFile } from '../protocol/config.ts';
 import { systemClock } from '../system/clock.ts';
 import { configFile } from '../system/config-file.ts';
 import { sha256 } from '../system/hash.ts';
-import { type Home, userName } from '../system/home.ts';
+import { type Home, makeHome, userName } from '../system/home.ts';
 import { VERSION } from '../system/installation.ts';
 import { systemPaths } from '../system/paths.ts';
 import { SqliteStore } from '../system/store.ts';
 import { watchPath } from '../system/watch.ts';
+import { LinkSwitch } from './link-switch.ts';
 
 /** Any free port is taken if this one is not. */
 const USUAL_PORT = 7359;
@@ -33,13 +33,13 @@ export interface Daemon {
 }
 
 export async function startDaemon({ home, agents, demo = false, warn }: DaemonOptions): Promise<Daemon> {
-  mkdirSync(home.folder, { recursive: true });
-  chmodSync(home.folder, 0o700);
+  makeHome(home);
   const store = new SqliteStore(home.database);
   const lastGoodConfig = store.kept<ConfigFile>('config');
   const lastPort = store.kept<number>('desk port');
   const configStorage = configFile(home.config);
-  const ports = { store, configStorage, clock: systemClock, paths: systemPaths, sha256, warn };
+  const worktrees = () => import('../system/worktrees.ts');
+  const ports = { worktrees, store, configStorage, clock: systemClock, paths: systemPaths, sha256, warn };
   const core = new Core(ports, agents, lastGoodConfig.get());
   core.settings.changed.on(() => lastGoodConfig.set(core.settings.config));
 
@@ -58,8 +58,11 @@ export async function startDaemon({ home, agents, demo = false, warn }: DaemonOp
   const bus = new BusServer(core, app, new Promise((resolve) => (markReady = resolve)));
   const stopWatchingConfig = watchPath(home.config, () => void core.settings.reload());
 
+  const link = new LinkSwitch(home, core, store, app);
+
   const close = async (): Promise<void> => {
     stopWatchingConfig();
+    await link.close();
     desk.close();
     bus.stopServing();
     await core.close();
@@ -73,6 +76,7 @@ export async function startDaemon({ home, agents, demo = false, warn }: DaemonOp
     const { desk_port: fixedPort } = core.settings.config;
     await desk.listen(fixedPort ?? lastPort.get() ?? (demo ? 0 : USUAL_PORT), fixedPort !== undefined);
     if (desk.port !== lastPort.get()) lastPort.set(desk.port);
+    await link.start();
   } catch (error) {
     await close();
     throw error;

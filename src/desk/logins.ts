@@ -1,7 +1,7 @@
+import type { Kept } from '../core/ports.ts';
 import type { SignIn } from '../protocol/desk.ts';
 import { limits } from '../protocol/limits.ts';
 import { randomSecret, sha256 } from '../system/hash.ts';
-import type { Kept } from '../system/store.ts';
 
 /** The hash of each browser's token, and when it was last used. Least recently used first. */
 export type SavedLogins = [hash: string, usedAt: number][];

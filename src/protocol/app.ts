@@ -44,6 +44,8 @@ const Command = v.variant('type', [
     images,
     /** `plan` begins in the agent's plan mode. */
     mode: v.optional(v.picklist(['normal', 'read_only', 'plan']), 'normal'),
+    /** Work in a new git worktree, on a branch of its own. */
+    worktree: v.optional(v.boolean()),
   }),
   v.object({
     type: v.literal('send'),
@@ -64,6 +66,9 @@ const Command = v.variant('type', [
   /** Drops a session that we started from the list. The agent keeps its transcript. */
   v.object({ type: v.literal('forget'), sessionId: id }),
   v.object({ type: v.literal('connect'), host: AdapterId, connected: v.boolean() }),
+  /** The folder is absolute, or begins with `~/`. */
+  v.object({ type: v.literal('add_project'), folder: v.pipe(v.string(), v.maxLength(limits.uriChars)) }),
+  v.object({ type: v.literal('remove_project'), projectId: id }),
   /** Reads the config again, and looks afresh at a host whose set-up has been changed from outside. */
   v.object({ type: v.literal('refresh'), host: AdapterId }),
 ]);

@@ -51,6 +51,12 @@ export type BusConfig = v.InferOutput<typeof BusConfig> & { frontmost_app?: stri
 const LocalConfig = v.object({
   desk_port: v.optional(count(65_535)),
   allow_agent_callers: v.boolean(),
+  allow_auto_approval: v.boolean(),
+  remote_instruct_unasking: v.boolean(),
+  remote_tier_c_hints: v.array(
+    v.picklist(['destructive', 'gitPush', 'productionHint', 'secretsTouch', 'touchesOutsideProject']),
+  ),
+  stay_awake_minutes: count(7 * 24 * 60),
   claude_permission_mode: v.picklist(['manual', 'acceptEdits', 'auto', 'dontAsk', 'bypassPermissions']),
   codex_approval_policy: v.picklist(['untrusted', 'on-request', 'never']),
   codex_sandbox: v.picklist(['read-only', 'workspace-write', 'danger-full-access']),
@@ -106,6 +112,10 @@ export function withDefaults(file: ConfigFile): Config {
     brightness: 80,
     sleep_minutes: 3,
     allow_agent_callers: false,
+    allow_auto_approval: true,
+    remote_instruct_unasking: false,
+    remote_tier_c_hints: [],
+    stay_awake_minutes: 120,
     claude_permission_mode: 'manual',
     codex_approval_policy: 'on-request',
     codex_sandbox: 'workspace-write',

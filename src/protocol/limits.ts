@@ -60,6 +60,13 @@ export const limits = {
   logPageEntries: 500,
   diagnosticLogBytes: 5 * MiB,
 
+  projects: 1000,
+  /** Signed commands that are remembered, and for how long one that acted answers to its idempotency key. */
+  linkCommands: 50_000,
+  linkResultMs: day,
+  linkCommandsInFlight: 64,
+  linkEvents: 10_000,
+
   deskSockets: 64,
   deskIdleMs: 30 * second,
   deskLogins: 32,

@@ -72,6 +72,8 @@ export interface SessionView {
   focusUri?: string;
   cwd?: string;
   workspace?: Workspace;
+  /** The registered project that it is in. Without one, no gateway hears of it. */
+  projectId?: string;
   /** The permission mode in a few words, and whether the agent asks before it acts. */
   mode?: { label: string; asks: boolean };
   effort?: string;
@@ -113,6 +115,8 @@ export interface Rating {
   hints: Record<Hint, boolean>;
   /** Why, in short phrases for people. */
   reasons: string[];
+  /** For Tier C: the hints that make it so. Absent if something that has no hint does too. */
+  gravestHints?: Hint[];
 }
 
 export interface Question {
@@ -163,6 +167,21 @@ export interface HostView extends AdapterCard {
   startable: boolean;
 }
 
+/** A folder that a gateway may reach, with its git worktrees. */
+export interface ProjectView {
+  id: string;
+  name: string;
+  root?: string;
+}
+
+export interface LinkView {
+  /** `down` is retried. `stopped` is not, until its cause is mended. */
+  state: 'unpaired' | 'connecting' | 'connected' | 'down' | 'stopped';
+  gateway?: string;
+  /** Why it is down, and the fix. */
+  detail?: string;
+}
+
 export interface MachineView {
   name: string;
   version: string;
@@ -174,6 +193,8 @@ export interface MachineView {
   /** Sample sessions only: nothing runs. */
   demo: boolean;
   hosts: HostView[];
+  projects: ProjectView[];
+  link: LinkView;
   /** Things that the owner must fix, such as a broken config file. */
   problems: string[];
 }
@@ -191,6 +212,12 @@ export interface Outcome {
   /** `unknown`: it was sent, and the agent gave no evidence of having taken it. Never retried. */
   status: 'done' | 'failed' | 'unknown';
   message: string;
+  /** Set on a failure that is a matter of policy or ability, which trying again would not mend. */
+  refused?: true;
+  /** Set by `add_project`. */
+  projectId?: string;
+  /** Set by a `start` that made a git worktree. */
+  worktree?: { path: string; branch: string };
   /** Set by `start`. */
   sessionId?: string;
   /** Set by `send`. */

@@ -8,3 +8,8 @@ export const AGENT_MARKERS = [
   'OPENCODE',
   'AI_AGENT',
 ] as const;
+
+/** The first of them that is set for this process. */
+export function agentMarker(): string | undefined {
+  return AGENT_MARKERS.find((name) => process.env[name]);
+}

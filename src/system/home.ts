@@ -1,3 +1,4 @@
+import { chmodSync, mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 
@@ -8,6 +9,7 @@ export interface Home {
   config: string;
   database: string;
   log: string;
+  pairing: string;
 }
 
 export function homeIn(folder: string): Home {
@@ -16,8 +18,14 @@ export function homeIn(folder: string): Home {
     socket: join(folder, 'microbridged.sock'),
     config: join(folder, 'config.toml'),
     database: join(folder, 'flybridge.db'),
+    pairing: join(folder, 'pairing.json'),
     log: join(folder, 'flybridge.log'),
   };
+}
+
+export function makeHome({ folder }: Home): void {
+  mkdirSync(folder, { recursive: true });
+  chmodSync(folder, 0o700);
 }
 
 export function userHome(): Home {

@@ -1,6 +1,6 @@
 import { realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
+import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import type { Paths } from '../core/ports.ts';
 import type { Workspace } from '../protocol/views.ts';
 import { smallFileBytes, systemDisk } from './disk.ts';
@@ -33,7 +33,30 @@ function folder(typed: string): string {
   const path = typed.replace(/^~(?=\/|$)/, () => homedir());
   if (!isAbsolute(path)) throw new Error(`"${typed}" is not a full path. Begin it with / or ~/.`);
   if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) throw new Error(`There is no folder ${path}.`);
-  return realpathSync(path);
+  return realpathSync.native(path);
 }
 
-export const systemPaths: Paths = { home: homedir(), workspaceOf, folder, disk: systemDisk };
+function realFolder(path: string): string | undefined {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return undefined;
+  }
+}
+
+function placesOf(path: string): string[] {
+  const real = realFolder(path);
+  if (real === undefined) return [];
+  const { root, project } = workspaceOf(real);
+  if (project === root) return [real];
+  // Any folder can say that it is a worktree. It is one only if the repository says so too.
+  const gitFolder = realFolder(resolve(root, smallFile(join(root, '.git'))?.replace(/^gitdir: /, '') ?? '')) ?? '';
+  const main = realFolder(project);
+  const acknowledged =
+    main !== undefined &&
+    [join(main, '.git', 'worktrees'), join(main, 'worktrees')].includes(dirname(gitFolder)) &&
+    realFolder(resolve(gitFolder, smallFile(join(gitFolder, 'gitdir')) ?? '')) === join(root, '.git');
+  return acknowledged ? [real, join(main, relative(root, real))] : [real];
+}
+
+export const systemPaths: Paths = { home: homedir(), workspaceOf, folder, placesOf, disk: systemDisk };

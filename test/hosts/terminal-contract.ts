@@ -26,16 +26,19 @@ export function terminalContract(context, host) {
     await world.session(id, { status: 'working' });
     await until(() => world.running(/^sleep 986$/).length > 0);
     expect((await world.json('log')).entries.filter(({ requestId }) => requestId === request.id)).toMatchObject([
-      { door: 'terminal' },
+      { door: 'terminal', action: 'allow' },
     ]);
   });
 
   test('Esc at the dialog leaves nothing waiting and nothing working', async () => {
     const { world, id, terminal } = await start({ run: 'touch escaped.txt' });
-    await world.request(id);
+    const request = await world.request(id);
     await terminal.answer(host.dialog, 'Escape');
     await world.session(id, { status: 'stopped' });
     expect([world.requestsOf(id), world.has('escaped.txt')]).toEqual([[], false]);
+    expect((await world.json('log')).entries.filter(({ requestId }) => requestId === request.id)).toMatchObject([
+      { door: 'terminal', action: 'deny' },
+    ]);
   });
 
   test('Esc while the model thinks ends "working"', async () => {

@@ -9,7 +9,14 @@ import { steer } from './turns.ts';
 interface Pending {
   key: string;
   thread: Thread;
+  itemId: string;
+  isQuestion: boolean;
+  /** Set once another client has answered it. */
+  verdictTimer?: NodeJS.Timeout;
 }
+
+/** Codex does not say which way another client answered. But a no ends the item or the turn at once, and a yes does not. */
+const VERDICT_MS = 400;
 
 /** The requests of one session, its subagents' included. The server takes the first answer from any client. */
 export class Approvals {
@@ -30,7 +37,7 @@ export class Approvals {
     // The server replays a request with its id, so this is the same after our restart.
     const key = [thread.id, id, itemId, startedAtMs].join(' ');
     const { parentThreadId, agentNickname, agentRole } = thread.info;
-    this.#pending.set(id, { key, thread });
+    this.#pending.set(id, { key, thread, itemId, isQuestion: translation.action.kind === 'question' });
     this.#session.report({
       type: 'asked',
       ask: {
@@ -49,24 +56,39 @@ export class Approvals {
   resolve(id: RequestId): void {
     const pending = this.#pending.get(id);
     if (!pending) return;
-    this.#pending.delete(id);
-    this.#resolved.resolve(id);
-    // Codex does not say which way it went.
-    this.#session.report({ type: 'settled', key: pending.key, inTerminal: this.stopping ? undefined : 'answer' });
+    if (this.#resolved.has(id) || this.stopping) {
+      this.#resolved.resolve(id);
+      this.#settle(id);
+    } else {
+      pending.verdictTimer = setTimeout(() => this.#settle(id, true), VERDICT_MS);
+    }
   }
 
   itemEnded(item: Item): void {
     this.#itemEndings.resolve(item.id, item.status);
+    for (const [id, { itemId, verdictTimer }] of this.#pending) {
+      if (itemId === item.id && verdictTimer) this.#settle(id, item.status !== 'declined');
+    }
   }
 
   /** A thread that has stopped running waits for nothing. */
   withdraw(thread: Thread): void {
-    for (const [id, { key, thread: owner }] of this.#pending) {
-      if (owner !== thread) continue;
-      this.#pending.delete(id);
+    for (const [id, pending] of this.#pending) {
+      if (pending.thread !== thread) continue;
       this.#resolved.reject(id, new Error('Its turn ended first.'));
-      this.#session.report({ type: 'settled', key });
+      const interrupted = thread.turn?.status === 'interrupted';
+      this.#settle(id, this.stopping || !(pending.verdictTimer || interrupted) ? undefined : !interrupted);
     }
+  }
+
+  /** `yes` is given for a request that was answered in its terminal. */
+  #settle(id: RequestId, yes?: boolean): void {
+    const pending = this.#pending.get(id);
+    if (!pending) return;
+    this.#pending.delete(id);
+    clearTimeout(pending.verdictTimer);
+    const inTerminal = yes === undefined ? undefined : !yes ? 'deny' : pending.isQuestion ? 'answer' : 'allow';
+    this.#session.report({ type: 'settled', key: pending.key, inTerminal });
   }
 
   async #respond(
@@ -76,9 +98,14 @@ export class Approvals {
     translation: Translation,
     answer: Answer,
   ): Promise<void> {
+    const checkStillWaits = (): void => {
+      if (!this.#pending.has(id) || this.#pending.get(id)?.verdictTimer)
+        throw new Error('It had just been answered in its terminal.');
+    };
+    checkStillWaits();
     // A denial carries no words, so the note goes ahead of it into the same turn.
     if (answer.decision === 'deny' && answer.note) await steer(thread, { text: answer.note, images: [] });
-    if (!this.#pending.has(id)) throw new Error('It had just been answered in its terminal.');
+    checkStillWaits();
     const resolved = this.#resolved.expect(id);
     const ending =
       answer.decision === 'deny' && translation.declinesItem ? this.#itemEndings.expect(itemId) : undefined;

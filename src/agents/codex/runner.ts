@@ -31,12 +31,12 @@ export class CodexRunner implements Runner {
     this.#ourFolder = ourFolder;
   }
 
-  start({ cwd, mode, message }: Parameters<Runner['start']>[0]): Promise<string> {
+  start({ cwd, mode, message, marks }: Parameters<Runner['start']>[0]): Promise<string> {
     return this.#withServer(async (server) => {
       const overrides = await this.#overrides(server, { cwd, mode });
       const opened = await server.rpc.ask('thread/start', overrides, Opened, limits.agentStartMs);
       if (mode === 'read_only') checkReadOnly(opened.settings);
-      const identity = { ...identityOf(opened.thread.id, 'started'), startMode: mode };
+      const identity = { ...identityOf(opened.thread.id, 'started'), ...marks, startMode: mode };
       const handle = this.#context.open(identity, {});
       const conversation = this.#conversation({ id: identity.id, cwd, mode }, handle);
       handle.setControls(conversation.controls);

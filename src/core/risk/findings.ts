@@ -53,8 +53,12 @@ export class Findings {
     const found = (Object.keys(CONCERNS) as Concern[]).filter((concern) => this.#reasons.has(concern));
     for (const concern of found) for (const hint of CONCERNS[concern].hints) hints[hint] = true;
     const reasons = new Set(found.map((concern) => showable(this.#reasons.get(concern) ?? '')));
+    const gravest = found
+      .filter((concern) => CONCERNS[concern].tier === 'C')
+      .map((concern) => CONCERNS[concern].hints[0]);
     return {
-      tier: found.some((concern) => CONCERNS[concern].tier === 'C') ? 'C' : 'B',
+      tier: gravest.length > 0 ? 'C' : 'B',
+      ...(gravest.length > 0 && gravest.every((hint) => hint !== undefined) && { gravestHints: gravest }),
       hints,
       reasons: [...reasons].slice(0, bounds.reasons),
     };

@@ -3,6 +3,7 @@ import type { Rating } from '../../protocol/views.ts';
 import type { Action } from '../agent.ts';
 import type { Paths } from '../ports.ts';
 import { type Inquiry, noteAccess } from './access.ts';
+import { type Deed, isDeed, rateByKind } from './deeds.ts';
 import { Findings, Unreadable } from './findings.ts';
 import { doubtAbout } from './proof/prove.ts';
 import { Scan } from './scan/scan.ts';
@@ -17,21 +18,10 @@ export interface Place {
   paths: Paths;
 }
 
-type Deed = Extract<Action, { kind: 'command' | 'edit' | 'tool' }>;
-
-const NOT_DEEDS = {
-  question: 'A question for a person',
-  plan: 'A plan for a person to read',
-  unknown: 'The agent gives no details',
-};
-
 /** Never throws. */
 export function rate(action: Action, place: Place, previewWasCut: boolean): Rating {
+  if (!isDeed(action)) return rateByKind(action);
   const findings = new Findings();
-  if (action.kind === 'question' || action.kind === 'plan' || action.kind === 'unknown') {
-    findings.note('unproved', NOT_DEEDS[action.kind]);
-    return findings.rating();
-  }
   if (previewWasCut) findings.note('unreadable', 'Too long to preview whole');
   try {
     examine(action, place, findings);

@@ -13,8 +13,8 @@ export class ClaudeRunner implements Runner, Pool {
     this.#context = context;
   }
 
-  async start({ cwd, mode, message }: Parameters<Runner['start']>[0]): Promise<string> {
-    const identity = { ...identityOf(crypto.randomUUID(), 'started'), startMode: mode };
+  async start({ cwd, mode, message, marks }: Parameters<Runner['start']>[0]): Promise<string> {
+    const identity = { ...identityOf(crypto.randomUUID(), 'started'), ...marks, startMode: mode };
     const handle = this.#context.open(identity, {});
     const session = new Headless(this.#context, this, handle, { id: identity.id, cwd, mode }, false);
     handle.setControls(session.controls);
