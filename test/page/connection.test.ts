@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { button, cards, signIn } from '../support/browser.ts';
+import { button, cards, press, signIn } from '../support/browser.ts';
 import { checkout } from '../support/sandbox.ts';
 import { countOf, stage, stopClock, textOf, useStage } from './stage.ts';
 
@@ -60,7 +60,7 @@ test('the built demo is labelled and answers, and shows as disconnected when it 
   await page.clock.install();
   await signIn(page, demo.link);
   await textOf(page.getByRole('main')).toContain('Demo.');
-  await button(cards(page, 'npm install'), 'Allow').click();
+  await press(cards(page, 'npm install'), 'Allow');
   await countOf(cards(page, 'npm install')).toBe(0);
 
   demo.child.kill('SIGSTOP');

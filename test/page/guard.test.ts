@@ -74,6 +74,17 @@ test.each([
   expect(await inbox.heardBeforeDenying(FIRST)).toEqual([]);
 });
 
+test('answering one card does not move the next', async () => {
+  const { page, session, settle, aimAt } = await inboxOf([SECOND]);
+  session.ask(FIRST, { raisedAt: 1, respond: () => new Promise(() => {}) });
+  await countOf(cards(page)).toBe(2);
+  await settle();
+  const second = await aimAt(SECOND);
+  await page.mouse.click(...(await aimAt(FIRST)));
+  await textOf(page.getByRole('status')).toContain('Waiting for the agent');
+  expect(await aimAt(SECOND)).toEqual(second);
+});
+
 test('a request that reuses an id is a new card', async () => {
   const { page, session, settle, aimAt, heardBeforeDenying } = await inboxOf([]);
   const withdraw = session.ask(FIRST, { key: 'same', raisedAt: 1 });

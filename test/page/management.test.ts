@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { button } from '../support/browser.ts';
+import { button, press } from '../support/browser.ts';
 import { BusClient } from '../support/bus-client.ts';
 import { countOf, stage, textOf, useStage } from './stage.ts';
 
@@ -14,15 +14,15 @@ async function openByKeys(...keys) {
 test('connecting and disconnecting show what will change, and ask first', async () => {
   const page = await openByKeys('g', 'a');
   const [card, dialog] = [page.getByRole('region', { name: 'Claude Code' }), page.getByRole('dialog')];
-  await button(card, 'Disconnect').click();
-  await button(dialog, 'Cancel').click();
+  await press(card, 'Disconnect');
+  await press(dialog, 'Cancel');
   for (const [verb, step] of [
     ['Disconnect', 'Remove the plugin'],
     ['Connect', 'Install the plugin'],
   ]) {
-    await button(card, verb).click();
+    await press(card, verb);
     await textOf(dialog).toContain(step);
-    await button(dialog, verb).click();
+    await press(dialog, verb);
     await countOf(dialog).toBe(0);
   }
   expect(stage.heard).toEqual(['remove', 'install']);
@@ -33,17 +33,18 @@ test('a missing agent shows its fix, and can be looked for again', async () => {
   stage.plan = { installed: false, problem: 'Install it with npm.', connect: [], disconnect: [] };
   const page = await openByKeys('g', 'a');
   await textOf(page.getByRole('alert')).toBe('Install it with npm.');
+  await countOf(page.getByText('Not installed')).toBe(1);
   expect(await button(page, 'Connect').count()).toBe(0);
   stage.plan = { installed: true, connect: [], disconnect: [] };
-  await button(page, 'Check again').click();
+  await press(page, 'Check again');
   await countOf(button(page, 'Connect')).toBe(1);
 });
 
 test('a bus adapter is turned off and on', async () => {
   await BusClient.adapter(stage.home.socket, 'editor');
   const card = (await openByKeys('g', 'a')).getByRole('region', { name: 'editor' });
-  await button(card, 'Turn off').click();
-  await button(card, 'Turn on').click();
+  await press(card, 'Turn off');
+  await press(card, 'Turn on');
   await textOf(card).toContain('Connected');
 });
 
@@ -56,9 +57,9 @@ test('the log is paged, newest first', async () => {
   const page = await openByKeys('g', 'l');
   const rows = page.getByRole('listitem');
   await textOf(rows.first()).toMatch(/deny.*Claude Code, terminal.*make 60/is);
-  await button(page, 'Older').click();
+  await press(page, 'Older');
   await textOf(rows.first()).toContain('make 10');
   expect([await rows.count(), await button(page, 'Older').count()]).toEqual([10, 0]);
-  await button(page, 'Newer').click();
+  await press(page, 'Newer');
   await countOf(rows).toBe(50);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { button, cards } from '../support/browser.ts';
+import { cards, press } from '../support/browser.ts';
 import { countOf, stage, textOf, useStage } from './stage.ts';
 
 useStage();
@@ -35,7 +35,7 @@ test('they are opt-in, come only when the tab is behind, lead to their request a
     return withdraw;
   };
   await ask('make before');
-  await button(page, 'Notifications').click();
+  await press(page, 'Notifications');
   await page.evaluate('inFront = true');
   await ask('make in front');
   await page.evaluate('inFront = false');
@@ -51,7 +51,7 @@ test('they are opt-in, come only when the tab is behind, lead to their request a
 
 test('a restart repeats none, and a flood becomes one summary', async () => {
   const { page, notices } = await openBehind();
-  await button(page, 'Notifications').click();
+  await press(page, 'Notifications');
   const raise = () => stage.session({ id: 'claude:same' }).ask('make', { key: 'same' });
   raise();
   await expect.poll(notices).toHaveLength(1);

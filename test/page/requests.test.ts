@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { NoEvidence } from '../../src/core/agent.ts';
-import { button, cards } from '../support/browser.ts';
+import { button, cards, press } from '../support/browser.ts';
 import { countOf, edit, longDiff, question, stage, TIER_C, textOf, useStage } from './stage.ts';
 
 useStage();
@@ -17,13 +17,13 @@ test('requests show oldest first with where they come from, and each answer reac
   expect(await button(page, 'Allow for session').count()).toBe(1);
   await textOf(cards(page, 'make two')).toContain('Covers make:*');
 
-  await button(cards(page, 'make one'), 'Allow').click();
-  await button(page, 'Allow for session').click();
-  await button(cards(page, 'make three'), 'Deny').click();
-  await button(cards(page, 'make four'), 'Deny with a note').click();
+  await press(cards(page, 'make one'), 'Allow');
+  await press(page, 'Allow for session');
+  await press(cards(page, 'make three'), 'Deny');
+  await press(cards(page, 'make four'), 'Deny with a note');
   await page.getByLabel('Note for the agent').fill('Use ninja');
   expect(await button(cards(page, 'make four'), 'Allow').count()).toBe(0);
-  await button(cards(page, 'make four'), 'Deny').click();
+  await press(cards(page, 'make four'), 'Deny');
   await countOf(page.getByText('Nothing needs you')).toBe(1);
   expect(await page.title()).toBe('Flybridge');
   expect(stage.heard).toEqual([
@@ -40,7 +40,7 @@ test('an answer shows as pending, failed or unknown, and never as done before it
   const page = await stage.open();
   const allowAndMeet = async (error) => {
     reject = undefined;
-    await button(page, 'Allow').click();
+    await press(page, 'Allow');
     await textOf(cards(page)).toContain('Waiting for the agent to take it');
     expect(await button(page, 'Deny').isDisabled()).toBe(true);
     await expect.poll(() => reject).toBeDefined();
@@ -61,7 +61,7 @@ test('a failure is still told when its card has gone', async () => {
   };
   const withdraw = stage.session().ask('make', { respond });
   const page = await stage.open();
-  await button(page, 'Deny').click();
+  await press(page, 'Deny');
   await countOf(page.getByText('Nothing needs you')).toBe(1);
   await textOf(page.getByRole('alert')).toBe('Failed. The terminal was first.');
 });
@@ -91,17 +91,17 @@ test.each([
   expect(await button(page, 'Allow').isDisabled()).toBe(true);
   expect(await button(page, 'Allow for session').isDisabled()).toBe(true);
   await button(page, 'Allow').dispatchEvent('click');
-  await button(page, 'Show all').click();
+  await press(page, 'Show all');
   await expect.poll(() => cards(page).locator('pre').textContent()).toBe(command);
   expect(stage.heard).toEqual([]);
-  await button(page, 'Allow').click();
+  await press(page, 'Allow');
   await expect.poll(() => stage.heard).toHaveLength(1);
 });
 
 test('a 10,000-line diff draws only what is near, and scrolls to its end', async () => {
   stage.session().ask(longDiff(10_000));
   const page = await stage.open();
-  await button(page, 'Show all').click();
+  await press(page, 'Show all');
   await textOf(cards(page)).toContain('Scroll the diff');
   expect(await page.locator('.diff-line').count()).toBeLessThan(300);
   await page.getByLabel('The whole diff').press('End');
@@ -125,7 +125,7 @@ test('questions take one choice, several, or the person’s own words', async ()
   expect(await button(page, 'Answer').isDisabled()).toBe(true);
   expect([await ownWords.count(), await button(page, 'Allow').count()]).toEqual([2, 0]);
   await page.getByLabel('About Yes').check();
-  await button(page, 'Answer').click();
+  await press(page, 'Answer');
   await expect.poll(() => stage.heard[0]?.choices).toEqual([['Green'], ['Tea', 'Jam', 'Toast'], ['Yes']]);
 });
 
@@ -136,8 +136,8 @@ test('finished turns follow the requests, until dismissed, viewed or followed up
   stage.session().ask('make');
   const page = await stage.open();
   await textOf(page.getByRole('main')).toMatch(/make.*Done.*Dismissed words.*Failed.*Viewed words.*Resumed words/s);
-  await button(page.getByRole('group', { name: 'Dismissed' }), 'Dismiss').click();
-  await button(page.getByRole('group', { name: 'Viewed' }), 'View').click();
+  await press(page.getByRole('group', { name: 'Dismissed' }), 'Dismiss');
+  await press(page.getByRole('group', { name: 'Viewed' }), 'View');
   resumed.become('working');
   await expect.poll(() => page.title()).toBe('(1) Flybridge');
 });

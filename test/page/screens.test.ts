@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { accessibilityFaults, button, cards, NARROW, WIDE } from '../support/browser.ts';
+import { accessibilityFaults, button, cards, NARROW, press, WIDE } from '../support/browser.ts';
 import { BusClient } from '../support/bus-client.ts';
 import { edit, longDiff, question, stage, TIER_C, useStage } from './stage.ts';
 
@@ -64,9 +64,9 @@ describe.each([
     stage.configure('[adapters.claude]\nenabled = false\n');
     await page.goto(stage.daemon.signInLink());
     await check('first-run', button(page, 'Connect Claude Code'));
-    await button(page, 'Connect Claude Code').click();
+    await press(page, 'Connect Claude Code');
     await check('connect', page.getByText('Install the plugin'));
-    await button(page, 'Connect').click();
+    await press(page, 'Connect');
     await page.getByText('No sessions yet').waitFor();
     await go('Log');
     await check('log', page.getByRole('listitem'));
@@ -84,12 +84,12 @@ describe.each([
     await page.keyboard.press('?');
     await check('shortcuts', page.getByRole('dialog'));
     await page.keyboard.press('Escape');
-    await button(page, 'Show all').click();
-    await button(cards(page, 'src/a.ts'), 'Deny with a note').click();
+    await press(page, 'Show all');
+    await press(cards(page, 'src/a.ts'), 'Deny with a note');
     await check('opened', page.getByLabel('The whole diff'));
     await page.getByRole('link', { name: 'Tidy the parser' }).first().click();
     await page.getByLabel('Message', { exact: true }).fill('Then update the changelog');
-    await button(page, 'Queue').click();
+    await press(page, 'Queue');
     await check('session', page.getByLabel('Queued messages'));
     await go('Inbox');
     await stage.stop();

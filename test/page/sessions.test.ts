@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { button } from '../support/browser.ts';
+import { button, press } from '../support/browser.ts';
 import { BusClient } from '../support/bus-client.ts';
 import { countOf, stage, textOf, useStage } from './stage.ts';
 
@@ -63,18 +63,18 @@ test('activity follows the session, and starts over with it', async () => {
 test('a message is steered, queued or sent as the session allows', async () => {
   const session = stage.session({ controls: { send: hear('send'), steer: hear('steer') } });
   const page = await openSession();
-  const submit = async (text, press) => {
+  const submit = async (text, send) => {
     await field(page).fill(text);
-    await press();
+    await send();
     await expect.poll(() => field(page).inputValue()).toBe('');
   };
   await submit('now', () => field(page).press('Enter'));
-  await submit('later', () => button(page, 'Queue').click());
+  await submit('later', () => press(page, 'Queue'));
   await textOf(page.getByLabel('Queued messages')).toContain('later');
-  await button(page, 'Remove from the queue').click();
+  await press(page, 'Remove from the queue');
   await countOf(page.getByLabel('Queued messages')).toBe(0);
   session.become('idle');
-  await submit('next', () => button(page, 'Send').click());
+  await submit('next', () => press(page, 'Send'));
   expect(stage.heard).toEqual([
     ['steer', 'now'],
     ['send', 'next'],
@@ -89,11 +89,11 @@ test('a draft and its images survive a failed send and a reload', async () => {
   const page = await openSession();
   await field(page).fill('Look at this');
   await page.locator('[type=file]').setInputFiles(image('shot.png'));
-  await button(page, 'Send').click();
+  await press(page, 'Send');
   await textOf(page.getByRole('alert')).toBe('Failed. It is signed out.');
   await page.reload();
   await page.getByAltText('shot.png').waitFor();
-  await button(page, 'Send').click();
+  await press(page, 'Send');
   await countOf(page.getByAltText('shot.png')).toBe(0);
   expect(stage.heard[1]).toEqual({ text: 'Look at this', images: [{ mediaType: 'image/png', base64: PNG }] });
 });
@@ -119,10 +119,10 @@ test('stop, effort, open, new session and forget', async () => {
   const session = stage.session({ origin: 'started', controls, effort: 'low', efforts: ['low', 'high'] });
   const page = await openSession();
   expect([await button(page, 'Less effort').isDisabled(), await button(page, 'Forget').count()]).toEqual([true, 0]);
-  for (const name of ['More effort', 'Open in its app', 'New session', 'Stop']) await button(page, name).click();
+  for (const name of ['More effort', 'Open in its app', 'New session', 'Stop']) await press(page, name);
   await expect.poll(() => stage.heard.flat().filter(Boolean)).toEqual(['effort', 'high', 'open', 'new', 'stop']);
   session.become('stopped');
-  await button(page, 'Forget').click();
+  await press(page, 'Forget');
   await countOf(page.getByText('No sessions yet')).toBe(1);
 });
 
@@ -136,7 +136,7 @@ test('a session is started from the keyboard, and a wrong folder loses nothing',
   await page.keyboard.press('Enter');
   await textOf(page.getByRole('alert')).toContain('missing');
   await page.reload();
-  await button(page, 'project').click();
+  await press(page, 'project');
   await page.getByLabel('Task').press('Enter');
   await textOf(page.locator('h1')).toBe('Explain the build');
   expect(stage.heard).toEqual([

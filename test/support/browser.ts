@@ -38,9 +38,22 @@ export function cards(page: Page, text?: string | RegExp): Locator {
   return page.getByRole('article').filter({ hasText: text });
 }
 
-/** A click on it waits until its card has stood still for long enough to take one. */
 export function button(within: Page | Locator, name: string): Locator {
   return within.getByRole('button', { name, exact: true });
+}
+
+/** Clicks a button once it is ready. If its card moves at that very moment the page refuses the click, so this clicks again. */
+export async function press(within: Page | Locator, name: string): Promise<void> {
+  const target = await button(within, name).elementHandle();
+  for (;;) {
+    const click = await target.evaluateHandle((element) => {
+      const record = { taken: false };
+      element.addEventListener('click', () => Object.assign(record, { taken: !element.ariaDisabled }), true);
+      return record;
+    });
+    await target.click();
+    if (await click.evaluate(({ taken }) => taken)) return;
+  }
 }
 
 export async function accessibilityFaults(page: Page): Promise<string[]> {

@@ -11,7 +11,7 @@ import { useSender } from '../ui/sender.ts';
 import { needsConnecting, useSetupPlan } from './host-state.ts';
 import { askToSetUp } from './setup-dialog.tsx';
 
-const STATES: Record<HostView['state'] | 'unknown', [label: string, look: Status | 'unknown']> = {
+const STATES: Record<HostView['state'] | 'missing' | 'unknown', [label: string, look: Status | 'unknown']> = {
   connected: ['Connected', 'done'],
   connecting: ['Connecting', 'thinking'],
   limited: ['Limited', 'waiting'],
@@ -19,6 +19,7 @@ const STATES: Record<HostView['state'] | 'unknown', [label: string, look: Status
   disabled: ['Off', 'idle'],
   incompatible: ['Incompatible', 'error'],
   error: ['Error', 'error'],
+  missing: ['Not installed', 'idle'],
   unknown: ['Unknown', 'unknown'],
 };
 
@@ -47,7 +48,8 @@ function HostCard({ machine, host }: { machine: Machine; host: HostView }): VNod
   const { plan, error } = useSetupPlan(machine, host, checks);
   const sender = useSender(machine);
   const online = machine.online.value;
-  const [label, look] = STATES[online ? host.state : 'unknown'];
+  const isMissing = plan?.installed === false;
+  const [label, look] = STATES[!online ? 'unknown' : isMissing ? 'missing' : host.state];
   const name = plain(host.display_name);
   const isBuiltIn = host.kind === 'native';
   const isOff = host.state === 'disabled';
@@ -70,12 +72,12 @@ function HostCard({ machine, host }: { machine: Machine; host: HostView }): VNod
           {label}
         </span>
       </div>
-      {host.diagnostic !== problem && (
+      {!isMissing && host.diagnostic !== problem && (
         <p class="hint">{isBuiltIn && isOff ? 'Its terminals are not shown.' : plain(host.diagnostic)}</p>
       )}
       <Note text={problem} alert />
       <div class="actions">
-        {needsConnecting(host) && plan?.installed !== false && (
+        {needsConnecting(host) && !isMissing && (
           <Button look="primary" disabled={disabled} onClick={() => askToSetUp(machine, host, true)}>
             Connect
           </Button>

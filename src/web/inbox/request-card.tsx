@@ -77,7 +77,11 @@ export function RequestCard({ machine, session, request, sender }: RequestCardPr
       )}
       <Note text={limitation} />
       {!online && <Note text="Disconnected, so this cannot be answered. It may no longer be waiting." />}
-      {pending && <Note text="Sent. Waiting for the agent to take it…" />}
+      {pending && (
+        <p class="pending" role="status">
+          Waiting for the agent to take it…
+        </p>
+      )}
       <OutcomeNote outcome={sender.outcome.value} />
     </article>
   );
