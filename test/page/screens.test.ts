@@ -76,6 +76,8 @@ describe.each([
     adapter.status('editor:1', 'thinking', { title: 'Rename the settings' });
     await go('Agents');
     await check('agents', button(page, 'Turn off'));
+    await go('Projects');
+    await check('projects', button(page, 'Register'));
     await go('Start');
     await check('start', page.getByLabel('Folder'));
     await go('Inbox');

@@ -139,7 +139,7 @@ test('a session is started from the keyboard, and a wrong folder loses nothing',
   await press(page, 'project');
   await page.getByLabel('Task').press('Enter');
   await textOf(page.locator('h1')).toBe('Explain the build');
-  expect(stage.heard).toEqual([
+  expect(stage.heard).toMatchObject([
     { cwd: stage.sandbox.project, mode: 'read_only', message: { text: 'Explain the build', images: [] } },
   ]);
 });

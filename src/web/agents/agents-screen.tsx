@@ -1,17 +1,17 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { plain } from '../../protocol/text.ts';
-import type { HostView, Status } from '../../protocol/views.ts';
+import type { HostView } from '../../protocol/views.ts';
 import type { Machine } from '../machines/machine.ts';
 import { Button } from '../ui/button.tsx';
-import { Icon } from '../ui/icon.tsx';
 import { Note, OutcomeNote } from '../ui/outcome-note.tsx';
 import { Empty, Screen } from '../ui/screen.tsx';
 import { useSender } from '../ui/sender.ts';
+import { type Look, State } from '../ui/state.tsx';
 import { needsConnecting, useSetupPlan } from './host-state.ts';
 import { askToSetUp } from './setup-dialog.tsx';
 
-const STATES: Record<HostView['state'] | 'missing' | 'unknown', [label: string, look: Status | 'unknown']> = {
+const STATES: Record<HostView['state'] | 'missing' | 'unknown', [label: string, look: Look]> = {
   connected: ['Connected', 'done'],
   connecting: ['Connecting', 'thinking'],
   limited: ['Limited', 'waiting'],
@@ -67,10 +67,7 @@ function HostCard({ machine, host }: { machine: Machine; host: HostView }): VNod
           {name}{' '}
           <span class="hint">{plain([host.version, !isBuiltIn && 'bus adapter'].filter(Boolean).join(' · '))}</span>
         </h2>
-        <span class={`status ${look}`}>
-          <Icon name={look} />
-          {label}
-        </span>
+        <State look={look} label={label} />
       </div>
       {!isMissing && host.diagnostic !== problem && (
         <p class="hint">{isBuiltIn && isOff ? 'Its terminals are not shown.' : plain(host.diagnostic)}</p>

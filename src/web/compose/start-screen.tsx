@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { plain } from '../../protocol/text.ts';
 import type { Machine } from '../machines/machine.ts';
-import { shortPath } from '../sessions/names.ts';
+import { folderName, shortPath } from '../sessions/names.ts';
 import { screenHref, sessionHref } from '../shell/route.ts';
 import { recall, remember } from '../storage.ts';
 import { Button } from '../ui/button.tsx';
@@ -20,12 +20,17 @@ const MODES = [
   { value: 'plan', label: 'Plan', hint: 'Proposes a plan before it changes anything.' },
   { value: 'read_only', label: 'Read-only', hint: 'Cannot write at all.' },
 ] as const;
+const PLACES = [
+  { value: 'here', label: 'In place', hint: undefined },
+  { value: 'worktree', label: 'In a new git worktree', hint: 'On a branch of its own, from the last commit.' },
+] as const;
 
-/** Where sessions have run, the most recent first. */
+/** Where sessions have run, the most recent first, and then the other projects. */
 function knownFolders(machine: Machine): string[] {
-  const home = machine.view.peek()?.home;
+  const { home, projects = [] } = machine.view.peek() ?? {};
   const sessions = [...machine.sessions.peek().values()].sort((a, b) => b.updatedAt - a.updatedAt);
-  return [...new Set(sessions.flatMap(({ workspace }) => (workspace ? shortPath(workspace.root, home) : [])))];
+  const roots = [...sessions.map(({ workspace }) => workspace), ...projects].flatMap((place) => place?.root ?? []);
+  return [...new Set(roots.map((root) => shortPath(root, home)))];
 }
 
 /** Kept along with the draft, so that a reload cannot turn a read-only task into one that writes. */
@@ -46,10 +51,12 @@ export function StartScreen({ machine }: { machine: Machine }): VNode {
   const [chosenAgent, setAgent] = useKept(`start.${machine.id}.agent`);
   const [cwd = folders[0] ?? '', setFolder] = useKept(`start.${machine.id}.folder`);
   const [chosenMode, setMode] = useKept(`start.${machine.id}.mode`);
+  const [chosenPlace, setPlace] = useKept(`start.${machine.id}.place`);
   const sender = useSender(machine);
   const draft = draftFor(machine.id);
   const agent = (hosts.find(({ id }) => id === chosenAgent) ?? hosts[0])?.id;
   const mode = MODES.find(({ value }) => value === chosenMode) ?? MODES[0];
+  const place = PLACES.find(({ value }) => value === chosenPlace) ?? PLACES[0];
   if (!agent) {
     return (
       <Screen title={TITLE}>
@@ -64,7 +71,7 @@ export function StartScreen({ machine }: { machine: Machine }): VNode {
 
   const start = async (event: Event): Promise<void> => {
     event.preventDefault();
-    const settings = { agent, cwd: cwd.trim(), mode: mode.value };
+    const settings = { agent, cwd: cwd.trim(), mode: mode.value, worktree: place.value === 'worktree' };
     const outcome = await draft.send(sender, (message) => ({ type: 'start', ...settings, ...message }));
     if (outcome?.sessionId && sender.isShown) location.hash = sessionHref(machine, outcome.sessionId);
   };
@@ -97,12 +104,13 @@ export function StartScreen({ machine }: { machine: Machine }): VNode {
           <div class="suggestions">
             {folders.slice(0, MOST_SUGGESTED).map((folder) => (
               <Button key={folder} title={folder} aria-pressed={folder === cwd} onClick={() => setFolder(folder)}>
-                {plain(folder.slice(folder.lastIndexOf('/') + 1))}
+                {plain(folderName(folder))}
               </Button>
             ))}
           </div>
         </div>
         <Segments label="Mode" options={MODES} value={mode.value} hint={mode.hint} onChange={setMode} />
+        <Segments label="Work" options={PLACES} value={place.value} hint={place.hint} onChange={setPlace} />
         <Editor draft={draft} label="Task" placeholder="What should it do?" takesImages autofocus>
           <Button look="primary" submit disabled={!machine.online.value || isSending || !draft.text.value.trim()}>
             {isSending ? 'Starting…' : 'Start'}

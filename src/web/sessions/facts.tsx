@@ -3,6 +3,7 @@ import { plain } from '../../protocol/text.ts';
 import { type SessionView, type Status, statusLabels } from '../../protocol/views.ts';
 import { Age } from '../ui/age.tsx';
 import { Icon } from '../ui/icon.tsx';
+import { State } from '../ui/state.tsx';
 
 interface OfSession {
   session: SessionView;
@@ -16,11 +17,9 @@ function knownStatus({ status }: SessionView, online: boolean): Status | 'unknow
 export function StatusLabel({ session, online }: OfSession & { online: boolean }): VNode {
   const status = knownStatus(session, online);
   return (
-    <span class={`status ${status}`}>
-      <Icon name={status} />
-      <span class="word">{status === 'unknown' ? 'Unknown' : statusLabels[status]}</span>
+    <State look={status} label={status === 'unknown' ? 'Unknown' : statusLabels[status]}>
       {online && <Age since={session.statusSince} />}
-    </span>
+    </State>
   );
 }
 

@@ -11,6 +11,10 @@ export function projectName({ workspace, app }: SessionView): string {
   return oneLine(workspace?.name ?? app, limits.labelChars);
 }
 
+export function folderName(path: string): string {
+  return path.slice(path.lastIndexOf('/') + 1) || path;
+}
+
 export function shortPath(path: string, home: string | undefined): string {
   return home && `${path}/`.startsWith(`${home}/`) ? `~${path.slice(home.length)}` : path;
 }

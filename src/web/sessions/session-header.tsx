@@ -11,10 +11,10 @@ import { Title } from '../ui/screen.tsx';
 import { useSender } from '../ui/sender.ts';
 import { toast } from '../ui/toasts.tsx';
 import { Branch, Mode, StatusLabel } from './facts.tsx';
-import { projectName, titleOf } from './names.ts';
+import { projectName, shortPath, titleOf } from './names.ts';
 
 export function SessionHeader({ machine, session }: { machine: Machine; session: SessionView }): VNode {
-  const { id: sessionId, can, effort, efforts, cwd } = session;
+  const { id: sessionId, can, effort, efforts, cwd, workspace } = session;
   const sender = useSender(machine);
   const online = machine.online.value;
   const disabled = !online || sender.pending.value;
@@ -50,8 +50,13 @@ export function SessionHeader({ machine, session }: { machine: Machine; session:
         </div>
         <div class="session-bar">
           <p class="facts">
-            {session.workspace && <strong title={cwd && plain(cwd)}>{projectName(session)}</strong>}
+            {workspace && <strong title={cwd && plain(cwd)}>{projectName(session)}</strong>}
             <Branch session={session} />
+            {workspace && workspace.root !== workspace.project && (
+              <span title={plain(workspace.root)}>
+                Worktree {plain(shortPath(workspace.root, machine.view.value?.home))}
+              </span>
+            )}
             <span>{plain(session.app)}</span>
             <Mode session={session} />
           </p>

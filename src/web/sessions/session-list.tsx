@@ -4,6 +4,7 @@ import { plain } from '../../protocol/text.ts';
 import type { SessionView } from '../../protocol/views.ts';
 import { isWide } from '../environment.ts';
 import { type Machine, machines } from '../machines/machine.ts';
+import { isDeskOnly } from '../projects/reach.tsx';
 import { route, sessionHref } from '../shell/route.ts';
 import { LongList } from '../ui/long-list.tsx';
 import { Branch, Mode, StatusLabel } from './facts.tsx';
@@ -68,6 +69,7 @@ function SessionRow({ machine, session }: Member): VNode {
       <StatusLabel session={session} online={machine.online.value} />
       <span class="facts">
         <span>{plain(session.app)}</span>
+        {isDeskOnly({ machine, session }) && <span title="No gateway can reach it">Desk only</span>}
         <Branch session={session} />
         <Mode session={session} />
         {session.effort && <span title="Effort">{plain(session.effort)}</span>}

@@ -7,6 +7,7 @@ import { isVisible } from '../environment.ts';
 import { entries, seenCommand } from '../inbox/entries.ts';
 import { EntryList } from '../inbox/entry-list.tsx';
 import type { Machine } from '../machines/machine.ts';
+import { Reach } from '../projects/reach.tsx';
 import { screenHref } from '../shell/route.ts';
 import { Note } from '../ui/outcome-note.tsx';
 import { Empty, Screen } from '../ui/screen.tsx';
@@ -35,6 +36,7 @@ export function SessionScreen({ machine, sessionId }: SessionScreenProps): VNode
       <Requests machine={machine} sessionId={sessionId} />
       <div class="column session-foot">
         <Queue machine={machine} session={session} />
+        <Reach machine={machine} session={session} />
         <Note text={session.limitation} />
         {session.can.send && <Composer machine={machine} session={session} draft={draft} />}
       </div>

@@ -6,6 +6,7 @@ import { isWide } from '../environment.ts';
 import { InboxScreen } from '../inbox/inbox-screen.tsx';
 import { LogScreen } from '../log/log-screen.tsx';
 import { type Machine, machines } from '../machines/machine.ts';
+import { ProjectsScreen } from '../projects/projects-screen.tsx';
 import { SessionList } from '../sessions/session-list.tsx';
 import { SessionScreen } from '../sessions/session-screen.tsx';
 import { Toasts } from '../ui/toasts.tsx';
@@ -55,6 +56,8 @@ function CurrentScreen({ machine }: { machine: Machine }): VNode {
       return <SessionScreen key={sessionId} machine={machine} sessionId={sessionId} />;
     case 'start':
       return <StartScreen machine={machine} />;
+    case 'projects':
+      return <ProjectsScreen machine={machine} />;
     case 'agents':
       return <AgentsScreen machine={machine} />;
     case 'log':

@@ -23,6 +23,12 @@ export function Banners({ machine }: { machine: Machine }): VNode {
           <p>{plain(problem)}</p>
         </div>
       ))}
+      {machine.online.value && view?.link.state === 'stopped' && (
+        <div class="banner warning" role="alert">
+          <Icon name="offline" />
+          <p>{plain(view.link.detail ?? 'The link to the gateway has stopped.')}</p>
+        </div>
+      )}
       {view?.demo && (
         <div class="banner">
           <Icon name="info" />

@@ -4,7 +4,7 @@ import { signal } from '@preact/signals';
 import { disarm } from '../ui/guard.ts';
 import { type ScreenName, screenHref } from './route.ts';
 
-const SCREENS_AFTER_G: Record<string, ScreenName> = { i: 'inbox', a: 'agents', l: 'log' };
+const SCREENS_AFTER_G: Record<string, ScreenName> = { i: 'inbox', p: 'projects', a: 'agents', l: 'log' };
 const STEPS: Record<string, number> = { j: 1, k: -1 };
 const FIELDS = 'textarea, select, input:not([type=radio], [type=checkbox])';
 

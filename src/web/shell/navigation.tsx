@@ -9,6 +9,7 @@ import { route, type ScreenName, screenHref } from './route.ts';
 const PLACES: { screen: ScreenName; label: string; icon: IconName; shortcut?: string }[] = [
   { screen: 'inbox', label: 'Inbox', icon: 'inbox' },
   { screen: 'start', label: 'Start', icon: 'plus', shortcut: 'c' },
+  { screen: 'projects', label: 'Projects', icon: 'folder' },
   { screen: 'agents', label: 'Agents', icon: 'plug' },
   { screen: 'log', label: 'Log', icon: 'list' },
 ];

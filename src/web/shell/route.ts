@@ -1,7 +1,7 @@
 import { signal } from '@preact/signals';
 import type { Machine } from '../machines/machine.ts';
 
-const SCREENS = ['inbox', 'session', 'start', 'agents', 'log'] as const;
+const SCREENS = ['inbox', 'session', 'start', 'projects', 'agents', 'log'] as const;
 export type ScreenName = (typeof SCREENS)[number];
 
 interface Route {

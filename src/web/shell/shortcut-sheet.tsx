@@ -19,6 +19,7 @@ const SHORTCUTS: Record<string, [keys: string, does: string][]> = {
     ['c', 'Start a session'],
     ['r', 'Write to the open session'],
     ['g i', 'Go to the inbox'],
+    ['g p', 'Go to projects'],
     ['g a', 'Go to agents'],
     ['g l', 'Go to the log'],
     ['Esc', 'Leave the field or screen'],

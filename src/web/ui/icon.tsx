@@ -21,6 +21,7 @@ const PATHS = {
   close: 'M4 4l8 8M12 4l-8 8',
   back: 'M10 3 5 8l5 5',
   plug: 'M6 2v3M10 2v3M4 5h8v2.5a4 4 0 0 1-8 0ZM8 11.5V14',
+  folder: 'M1.75 3.25h4.5l1.5 1.75h6.5v7.75H1.75Z',
   list: 'M6 4h8M6 8h8M6 12h8M2.5 4h.01M2.5 8h.01M2.5 12h.01',
   bell: BELL,
   bellOff: `${BELL}M2 2l12 12`,

@@ -1,0 +1,91 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { plain } from '../../protocol/text.ts';
+import type { LinkView } from '../../protocol/views.ts';
+import type { Machine } from '../machines/machine.ts';
+import { folderName, shortPath } from '../sessions/names.ts';
+import { Button } from '../ui/button.tsx';
+import { Group, Row } from '../ui/group.tsx';
+import { Note, OutcomeNote } from '../ui/outcome-note.tsx';
+import { Screen } from '../ui/screen.tsx';
+import { useSender } from '../ui/sender.ts';
+import { type Look, State } from '../ui/state.tsx';
+import { ProjectRows } from './project-rows.tsx';
+
+const STATES: Record<LinkView['state'] | 'unknown', [label: string, look: Look]> = {
+  unpaired: ['Not paired', 'idle'],
+  connecting: ['Connecting', 'thinking'],
+  connected: ['Connected', 'done'],
+  down: ['Down, trying again', 'waiting'],
+  stopped: ['Stopped', 'error'],
+  unknown: ['Unknown', 'unknown'],
+};
+
+export function ProjectsScreen({ machine }: { machine: Machine }): VNode {
+  const { home, link } = machine.view.value ?? {};
+  const [typed, setTyped] = useState('');
+  const sender = useSender(machine);
+  const disabled = !machine.online.value || sender.pending.value;
+  const outside = [...machine.sessions.value.values()].filter(({ projectId }) => !projectId);
+  const folders = [...new Set(outside.flatMap(({ workspace }) => workspace?.project ?? []))].sort();
+  const addTyped = async (event: Event): Promise<void> => {
+    event.preventDefault();
+    const outcome = await sender.send({ type: 'add_project', folder: typed.trim() });
+    if (outcome?.status === 'done') setTyped('');
+  };
+  const outcome = sender.outcome.value;
+  return (
+    <Screen title="Projects">
+      {link && <Link link={link} online={machine.online.value} />}
+      <Group title="Registered" hint="A gateway reaches only these folders and their git worktrees.">
+        <ProjectRows machine={machine} />
+        <form class="row" onSubmit={addTyped}>
+          <input
+            type="text"
+            aria-label="Folder"
+            placeholder="~/code/project"
+            autocapitalize="off"
+            spellcheck={false}
+            value={typed}
+            onInput={({ currentTarget }) => setTyped(currentTarget.value)}
+          />
+          <Button submit disabled={disabled || !typed.trim()}>
+            Add
+          </Button>
+        </form>
+      </Group>
+      {outcome?.status !== 'done' && <OutcomeNote outcome={outcome} />}
+      {folders.length > 0 && (
+        <Group title="Open, but not registered">
+          {folders.map((folder) => (
+            <Row key={folder} title={folderName(folder)} detail={plain(shortPath(folder, home))}>
+              {(armed) => (
+                <Button disabled={disabled || !armed} onClick={() => sender.send({ type: 'add_project', folder })}>
+                  Register
+                </Button>
+              )}
+            </Row>
+          ))}
+        </Group>
+      )}
+    </Screen>
+  );
+}
+
+function Link({ link: { state, gateway, detail }, online }: { link: LinkView; online: boolean }): VNode {
+  const [label, look] = STATES[online ? state : 'unknown'];
+  const howToPair = (
+    <>
+      To answer from a phone, run <code>flybridge pair URL</code> with your gateway’s address.
+    </>
+  );
+  return (
+    <Group title="Gateway">
+      <Row
+        title={gateway ?? 'None'}
+        detail={state === 'unpaired' ? howToPair : online && <Note text={detail} alert />}
+        aside={<State look={look} label={label} />}
+      />
+    </Group>
+  );
+}
