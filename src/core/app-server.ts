@@ -151,6 +151,7 @@ export class AppServer {
       appearance: settings.config.appearance,
       hosts: cards.list().map((card) => ({ ...card, startable: hosts.get(card.id)?.runner !== undefined })),
       problems: settings.problem ? [settings.problem] : [],
+      projects: [],
     };
   }
 

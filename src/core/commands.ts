@@ -40,6 +40,9 @@ function intentOf(core: Core, command: Exclude<Command, { type: 'seen' | 'refres
       return { action: 'effort', sessionId: command.sessionId, detail: command.to };
     case 'connect':
       return { action: command.connected ? 'connect' : 'disconnect', detail: command.host };
+    case 'policy':
+    case 'remove_project':
+      return { action: command.type };
     default:
       return { action: command.type, sessionId: command.sessionId };
   }
@@ -48,6 +51,7 @@ function intentOf(core: Core, command: Exclude<Command, { type: 'seen' | 'refres
 async function act(core: Core, command: Command, caller: Caller): Promise<Outcome> {
   if (command.type === 'answer') return answer(core, command, caller);
   if (command.type === 'start') return start(core, command);
+  if (command.type === 'policy' || command.type === 'remove_project') throw new Error('Only a gateway can do that.');
   if (command.type === 'connect') {
     await core.hosts.setConnected(command.host, command.connected);
     return done(command.connected ? 'Connected.' : 'Disconnected.');
@@ -108,6 +112,7 @@ function answer(core: Core, { requestId, answer }: Of<'answer'>, caller: Caller)
 }
 
 function start(core: Core, { agent, cwd, mode, text, images }: Of<'start'>): Promise<Outcome> {
+  if (cwd === undefined) throw new Error('Name the folder to start in.');
   return core.started.launch(async () => {
     const runner = await core.hosts.runner(agent);
     const sessionId = await runner.start({ cwd: core.ports.paths.folder(cwd), mode, message: { text, images } });

@@ -1,5 +1,5 @@
 import type { ClientMessage, CommandInput, Pages, QueryInput, ServerMessage } from './app.ts';
-import type { MachineView, Outcome, RequestView, SessionView } from './views.ts';
+import type { MachineView, Outcome, RequestView, SentCommand, SessionView } from './views.ts';
 
 /** A machine's state as last heard. The maps are updated in place. */
 export interface Mirror {
@@ -7,6 +7,8 @@ export interface Mirror {
   sessions: Map<string, SessionView>;
   /** Oldest first. */
   requests: Map<string, RequestView>;
+  /** By key, oldest first. Empty except through a gateway. */
+  commands: Map<string, SentCommand>;
 }
 
 type Reply = Extract<ServerMessage, { type: 'outcome' | 'page' | 'error' }>;
@@ -30,9 +32,9 @@ export class AppClient {
     this.#send({ type: 'subscribe' });
   }
 
-  async command(command: CommandInput): Promise<Outcome> {
+  async command(command: CommandInput, key?: string): Promise<Outcome> {
     if (this.#closed) return { status: 'failed', message: 'Not connected to Flybridge, so nothing was sent.' };
-    const reply = await this.#ask((id) => ({ type: 'command', id, command }));
+    const reply = await this.#ask((id) => ({ type: 'command', id, key, command }));
     if (reply?.type === 'outcome') return reply.outcome;
     if (reply?.type === 'error') return { status: 'failed', message: reply.message };
     return { status: 'unknown', message: 'The connection to Flybridge was lost before it answered. Check the log.' };
@@ -56,8 +58,9 @@ export class AppClient {
 
   receive(message: ServerMessage): void {
     if (message.type === 'snapshot') {
-      const { machine, sessions, requests } = message.snapshot;
-      this.#update(message.number, { machine, sessions: byId(sessions), requests: byId(requests) });
+      const { machine, sessions, requests, commands = [] } = message.snapshot;
+      const byKey = new Map(commands.map((command) => [command.key, command]));
+      this.#update(message.number, { machine, sessions: byId(sessions), requests: byId(requests), commands: byKey });
     } else if (message.type === 'changes') {
       this.#apply(message);
     } else if (message.id !== undefined) {
@@ -93,6 +96,7 @@ export class AppClient {
     for (const id of changes.removedRequests) mirror.requests.delete(id);
     for (const session of changes.sessions) mirror.sessions.set(session.id, session);
     for (const request of changes.requests) mirror.requests.set(request.id, request);
+    for (const command of changes.commands ?? []) mirror.commands.set(command.key, command);
     this.#update(number, { ...mirror, machine: changes.machine ?? mirror.machine });
   }
 

@@ -2,7 +2,16 @@
 import * as v from 'valibot';
 import { AdapterId } from './config.ts';
 import { limits } from './limits.ts';
-import type { Activity, LogEntry, MachineView, Outcome, RequestView, SessionView, SetupPlan } from './views.ts';
+import type {
+  Activity,
+  LogEntry,
+  MachineView,
+  Outcome,
+  RequestView,
+  SentCommand,
+  SessionView,
+  SetupPlan,
+} from './views.ts';
 
 const id = v.pipe(v.string(), v.nonEmpty(), v.maxLength(limits.idChars));
 const index = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
@@ -38,8 +47,9 @@ const Command = v.variant('type', [
   v.object({
     type: v.literal('start'),
     agent: AdapterId,
-    /** Absolute, or beginning with `~/`. */
-    cwd: v.pipe(v.string(), v.maxLength(limits.uriChars)),
+    /** Absolute, or beginning with `~/`. Give this or `projectId`; through a gateway, only `projectId`. */
+    cwd: v.optional(v.pipe(v.string(), v.maxLength(limits.uriChars))),
+    projectId: v.optional(id),
     text: instruction,
     images,
     /** `plan` begins in the agent's plan mode. */
@@ -66,6 +76,9 @@ const Command = v.variant('type', [
   v.object({ type: v.literal('connect'), host: AdapterId, connected: v.boolean() }),
   /** Reads the config again, and looks afresh at a host whose set-up has been changed from outside. */
   v.object({ type: v.literal('refresh'), host: AdapterId }),
+  v.object({ type: v.literal('remove_project'), projectId: id }),
+  /** Only for a machine with `plainV1`. `approvalSeconds` is from 30 to 3600. */
+  v.object({ type: v.literal('policy'), autoApproveTierA: v.boolean(), approvalSeconds: index }),
 ]);
 export type Command = v.InferOutput<typeof Command>;
 export type CommandInput = v.InferInput<typeof Command>;
@@ -96,7 +109,13 @@ export interface Pages {
 
 export const ClientMessage = v.variant('type', [
   v.object({ type: v.literal('subscribe') }),
-  v.object({ type: v.literal('command'), id: index, command: Command }),
+  v.object({
+    type: v.literal('command'),
+    id: index,
+    /** Random, such as a UUID. Through a gateway, a command sent again with its key acts once and has one outcome. */
+    key: v.optional(v.pipe(v.string(), v.regex(/^[\w-]{16,64}$/, 'is not 16 to 64 letters, digits or hyphens'))),
+    command: Command,
+  }),
   v.object({ type: v.literal('fetch'), id: index, query: Query }),
 ]);
 export type ClientMessage = v.InferInput<typeof ClientMessage>;
@@ -106,6 +125,8 @@ export interface Snapshot {
   sessions: SessionView[];
   /** Oldest first. */
   requests: RequestView[];
+  /** Through a gateway: the newest commands, oldest first. */
+  commands?: SentCommand[];
 }
 
 /** Whole records that replace or join those held, and the ids of those that are gone. */
@@ -115,6 +136,7 @@ export interface Changes {
   requests: RequestView[];
   removedSessions: string[];
   removedRequests: string[];
+  commands?: SentCommand[];
 }
 
 export type ServerMessage =

@@ -72,6 +72,7 @@ export interface SessionView {
   focusUri?: string;
   cwd?: string;
   workspace?: Workspace;
+  projectId?: string;
   /** The permission mode in a few words, and whether the agent asks before it acts. */
   mode?: { label: string; asks: boolean };
   effort?: string;
@@ -126,11 +127,14 @@ export interface Question {
 }
 
 export interface RequestView extends Rating {
+  /** Through a gateway it holds the preview's hash, so an answer reaches only the text that was shown. */
   id: string;
   sessionId: string;
   /** `unknown` is a bus adapter's waiting session, of which nothing more is known. */
   kind: 'command' | 'edit' | 'tool' | 'question' | 'plan' | 'unknown';
   createdAt: number;
+  /** When a plain v1 bridge stops waiting for an answer. */
+  expiresAt?: number;
   /** Such as "Run a command" or "Edit src/app.ts". */
   heading: string;
   /** Bounded, with hidden characters already spelled out. */
@@ -176,6 +180,13 @@ export interface MachineView {
   hosts: HostView[];
   /** Things that the owner must fix, such as a broken config file. */
   problems: string[];
+  projects: { id: string; name: string; root?: string }[];
+  /**
+   * Present when a gateway translates for a plain v1 bridge, which trusts that gateway. Such a machine has no `pid`,
+   * `home` or `deskUrl` (0 and empty), takes 8,000 characters and no GIF in a message, and has no plan mode. v1 cannot
+   * ask for the policy, so that is absent until it has been set from here.
+   */
+  plainV1?: { policy?: { autoApproveTierA: boolean; approvalSeconds: number } };
 }
 
 /** Whether a host is on this machine, and what connecting or disconnecting it would change. */
@@ -195,6 +206,20 @@ export interface Outcome {
   sessionId?: string;
   /** Set by `send`. */
   delivered?: 'new_turn' | 'steered' | 'queued';
+}
+
+/** A command as a gateway recorded it, so that a page that was reloaded still shows how it went. */
+export interface SentCommand {
+  key: string;
+  at: number;
+  /** As in the log. */
+  action: string;
+  sessionId?: string;
+  requestId?: string;
+  /** What the person typed, or the preview that they answered. */
+  detail: string;
+  /** Absent while it is sent and not yet acknowledged. A late acknowledgement replaces `unknown`. */
+  outcome?: Outcome;
 }
 
 export interface LogEntry {
