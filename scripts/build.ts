@@ -16,8 +16,8 @@ await Promise.all([
     format: 'esm',
     platform: 'node',
     target: 'node20.19',
-    // ws can use these two, and is no slower without them on loopback.
-    external: ['bufferutil', 'utf-8-validate'],
+    // Optional native parts of ws and pg, which do as well without them.
+    external: ['bufferutil', 'utf-8-validate', 'pg-native'],
     // Bundled CommonJS libraries still call require() for Node's own modules.
     banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
     logLevel: 'warning',

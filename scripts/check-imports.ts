@@ -13,8 +13,9 @@ const MAY_IMPORT: Record<string, string[]> = {
   agents: FOUNDATION,
   ...Object.fromEntries(DOORS.map((door) => [door, FOUNDATION])),
   daemon: [...FOUNDATION, ...DOORS, 'agents'],
+  gateway: ['protocol', 'system'],
   web: ['protocol'],
-  cli: [...FOUNDATION, 'daemon', 'agents'],
+  cli: [...FOUNDATION, 'daemon', 'agents', 'gateway'],
 };
 const WITHOUT_NODE = ['protocol', 'core', 'web'];
 

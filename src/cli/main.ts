@@ -25,13 +25,15 @@ const program = new Command('flybridge')
     await (await import('./open.ts')).open(options);
   });
 
-const command = (usage: string, description: string): Command =>
-  program.command(usage).description(description).allowExcessArguments(false);
-const imageOption = (): Option =>
-  new Option('--image <file>', 'attach a picture; may be repeated').argParser((file, files: string[] = []) => [
-    ...files,
-    file,
-  ]);
+const command = (usage: string, description: string, parent = program): Command =>
+  parent.command(usage).description(description).allowExcessArguments(false);
+const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+const imageOption = (): Option => new Option('--image <file>', 'attach a picture; may be repeated').argParser(repeated);
+
+function port(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError('It must be from 0 to 65535.');
+  return Number(text);
+}
 
 function positiveInteger(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('It must be a whole number above 0.');
@@ -99,6 +101,29 @@ command('daemon', 'run the daemon in the foreground')
   .option('--stop', 'stop the one that is running')
   .option('--exit-with-parent', 'exit when standard input ends')
   .action(async (options) => (await import('./daemon.ts')).daemon(options));
+
+const gateway = command('gateway', 'run a gateway, where your machines and your phone meet')
+  .option('--port <number>', 'the port to listen on; 0 takes any', port, 8790)
+  .option('--host <address>', 'the address to listen on', '127.0.0.1')
+  .option('--public-url <url>', 'the https:// address of the proxy in front of it')
+  .option('--trust-proxy', "take a client's address from X-Forwarded-For")
+  .option('--data <folder>', 'where its SQLite database is (default: ~/.microbridge/gateway)')
+  .addOption(new Option('--database-url <url>', 'use PostgreSQL instead').env('FLYBRIDGE_DATABASE_URL'))
+  .option('--metrics-port <number>', 'serve Prometheus metrics on this loopback port', port)
+  .option('--allow-target <origin>', 'let push and webhooks reach this private address; may be repeated', repeated)
+  .action(async (options) => (await import('./gateway.ts')).gateway(options));
+
+command('approve <code>', "approve a machine's pairing, for the owner", gateway).action(async (code) =>
+  (await import('./gateway.ts')).approve(code, gateway.opts()),
+);
+
+command('owner-link', 'print a new link that signs the owner in, once', gateway).action(async () =>
+  (await import('./gateway.ts')).ownerLink(gateway.opts()),
+);
+
+command('rotate-key', 'replace the key that signs commands', gateway).action(async () =>
+  (await import('./gateway.ts')).rotate(gateway.opts()),
+);
 
 command('demo', 'a throw-away tour with sample sessions').action(async () =>
   (await import('./demo.ts')).demo(program.opts()),

@@ -7,9 +7,9 @@ import { DESK_SOCKET_PATH, SIGN_IN_FRAGMENT } from '../protocol/desk.ts';
 import { limits } from '../protocol/limits.ts';
 import { hasCode } from '../system/errors.ts';
 import { builtFile } from '../system/installation.ts';
-import { serveFile } from './files.ts';
+import { refuse, refuseUpgrade } from '../system/refusals.ts';
+import { serveFile } from '../system/web-files.ts';
 import type { Logins } from './logins.ts';
-import { refuse, refuseUpgrade } from './refusals.ts';
 
 /** Node's sweep for stalled requests would wake an idle daemon twice a minute. Each socket has a timeout instead. */
 const NEVER_MS = 2 ** 31 - 1;
@@ -20,7 +20,7 @@ export class DeskServer {
   readonly #logins: Logins;
   readonly #upgraded = new Set<Duplex>();
   readonly #server = createServer({ connectionsCheckingInterval: NEVER_MS }, (request, response) => {
-    if (this.#isOurs(request)) serveFile(builtFile('web'), request, response);
+    if (this.#isOurs(request)) serveFile(builtFile('web'), `ws://${request.headers.host}`, request, response);
     else refuse(response, 403, `Flybridge answers only at ${this.url}`);
   });
 

@@ -7,17 +7,15 @@ import { CLOSE_SIGNED_OUT, type SignedIn, type SignIn } from '../protocol/desk.t
 import { parseJson } from '../protocol/json.ts';
 import { limits } from '../protocol/limits.ts';
 import { messageOf } from '../protocol/text.ts';
+import { refuseUpgrade } from '../system/refusals.ts';
+import { limitStranger } from '../system/strangers.ts';
 import type { Logins } from './logins.ts';
-import { refuseUpgrade } from './refusals.ts';
 
 const SignInMessage: v.GenericSchema<SignIn> = v.object({
   type: v.literal('sign_in'),
   code: v.optional(v.string()),
   token: v.optional(v.string()),
 });
-
-/** All that a stranger may make us read. */
-const SIGN_IN_BYTES = 4096;
 
 interface Desk {
   app: AppServer;
@@ -39,12 +37,7 @@ export function accept(desk: Desk, request: IncomingMessage, stream: Duplex, hea
 
 function serve({ app, logins, user, warn }: Desk, socket: WebSocket, stream: Duplex): void {
   let connection: AppConnection | undefined;
-  let strangerBytes = 0;
-  const deadline = setTimeout(() => socket.terminate(), limits.signInWaitMs);
-  const meter = (chunk: Buffer): void => {
-    strangerBytes += chunk.length;
-    if (!connection && strangerBytes > SIGN_IN_BYTES) socket.terminate();
-  };
+  const admit = limitStranger(stream, limits.signInWaitMs, () => socket.terminate());
   const send = (json: string): void => {
     if (socket.bufferedAmount > limits.clientBacklogBytes) socket.terminate();
     else socket.send(json);
@@ -56,18 +49,13 @@ function serve({ app, logins, user, warn }: Desk, socket: WebSocket, stream: Dup
       socket.close(CLOSE_SIGNED_OUT, 'Run flybridge for a new link.');
       return;
     }
-    clearTimeout(deadline);
-    stream.off('data', meter);
+    admit();
     send(JSON.stringify({ type: 'signed_in', token } satisfies SignedIn));
     connection = app.connect({ door: 'desk', who: user }, send);
   };
 
-  stream.on('data', meter);
   socket.on('error', () => {});
-  socket.on('close', () => {
-    clearTimeout(deadline);
-    connection?.close();
-  });
+  socket.on('close', () => connection?.close());
   socket.on('message', (data) => {
     // What was read before a socket was cut off still arrives.
     if (socket.readyState !== socket.OPEN) return;

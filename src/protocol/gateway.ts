@@ -119,7 +119,7 @@ export interface Account {
 }
 
 /** As the machine describes itself. */
-interface MachineLabel {
+export interface MachineLabel {
   name: string;
   system: string;
   bridgeVersion: string;

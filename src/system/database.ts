@@ -7,6 +7,13 @@ import { AlreadyRunning } from './unix-socket.ts';
 
 type Value = string | number | null;
 
+export function openSqliteFile(path: string): Libsql.Database {
+  // SQLite gives its journal the mode of the file.
+  closeSync(openSync(path, 'a', 0o600));
+  const Sqlite: typeof Libsql = createRequire(import.meta.url)('libsql');
+  return new Sqlite(path);
+}
+
 /** A SQLite file that this process alone holds, which also makes it the lock between two daemons. */
 export class Database {
   readonly #sqlite: Libsql.Database;
@@ -14,10 +21,7 @@ export class Database {
 
   /** `migrations` are applied in order, each once. The file's `user_version` counts those that it has had. */
   constructor(path: string, migrations: readonly string[]) {
-    // SQLite gives its journal the mode of the file.
-    closeSync(openSync(path, 'a', 0o600));
-    const Sqlite: typeof Libsql = createRequire(import.meta.url)('libsql');
-    this.#sqlite = new Sqlite(path);
+    this.#sqlite = openSqliteFile(path);
     try {
       this.#sqlite.exec(
         'PRAGMA busy_timeout = 300; PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL',

@@ -8,6 +8,8 @@ const TYPES: Record<string, string> = {
   '.js': 'text/javascript; charset=utf-8',
   '.css': 'text/css; charset=utf-8',
   '.svg': 'image/svg+xml',
+  '.png': 'image/png',
+  '.webmanifest': 'application/manifest+json',
 };
 
 const POLICY = [
@@ -15,14 +17,27 @@ const POLICY = [
   "script-src 'self'",
   "style-src 'self'",
   "img-src 'self' blob:",
+  "manifest-src 'self'",
+  "worker-src 'self'",
   "base-uri 'none'",
   "form-action 'none'",
   "frame-ancestors 'none'",
   "require-trusted-types-for 'script'",
 ].join('; ');
 
-/** Serves the built web app, which is one flat folder with each file also compressed ahead of time. */
-export function serveFile(folder: string, request: IncomingMessage, response: ServerResponse): void {
+/** A name such as `app-4ZQ7K2XA.js`, whose content never changes. */
+const HASHED = /-[A-Z0-9]{8}\./;
+
+/**
+ * Serves the built web app, which is one flat folder with each file also compressed ahead of time.
+ * `socketOrigin` is where the page may open a WebSocket, since Safari does not count one as 'self'.
+ */
+export function serveFile(
+  folder: string,
+  socketOrigin: string,
+  request: IncomingMessage,
+  response: ServerResponse,
+): void {
   const path = request.url?.split('?')[0];
   const name = path === '/' ? 'index.html' : /^\/([\w-]+\.\w+)$/.exec(path ?? '')?.[1];
   const type = TYPES[extname(name ?? '')];
@@ -46,10 +61,8 @@ export function serveFile(folder: string, request: IncomingMessage, response: Se
       'content-length': body.length,
       ...(encoding && { 'content-encoding': encoding }),
       vary: 'accept-encoding',
-      // Every name but the page's own holds the hash of its content.
-      'cache-control': name === 'index.html' ? 'no-cache' : 'public, max-age=31536000, immutable',
-      // Safari does not count a WebSocket as 'self'. The Host header has been checked.
-      'content-security-policy': `${POLICY}; connect-src ws://${request.headers.host}`,
+      'cache-control': HASHED.test(name) ? 'public, max-age=31536000, immutable' : 'no-cache',
+      'content-security-policy': `${POLICY}; connect-src 'self' ${socketOrigin}`,
       'cross-origin-opener-policy': 'same-origin',
       'cross-origin-resource-policy': 'same-origin',
       'referrer-policy': 'no-referrer',
