@@ -4,7 +4,7 @@ import { isBuiltin } from 'node:module';
 import { dirname, join, relative } from 'node:path';
 
 const FOUNDATION = ['protocol', 'core', 'system'];
-const DOORS = ['bus', 'desk'];
+const DOORS = ['bus', 'desk', 'link'];
 
 const MAY_IMPORT: Record<string, string[]> = {
   protocol: [],
@@ -15,7 +15,7 @@ const MAY_IMPORT: Record<string, string[]> = {
   daemon: [...FOUNDATION, ...DOORS, 'agents'],
   gateway: ['protocol', 'system'],
   web: ['protocol'],
-  cli: [...FOUNDATION, 'daemon', 'agents', 'gateway'],
+  cli: [...FOUNDATION, 'daemon', 'agents', 'link', 'gateway'],
 };
 const WITHOUT_NODE = ['protocol', 'core', 'web'];
 

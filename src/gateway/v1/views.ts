@@ -56,6 +56,7 @@ export function machineView({ name, bridgeVersion }: MachineLabel, facts: Facts,
     appearance: 'system',
     demo: false,
     hosts: Object.values(facts.agents).map(({ value }) => hostView(value, isOnline)),
+    link: { state: isOnline ? 'connected' : 'down' },
     problems: [],
     projects: Object.entries(facts.projects).flatMap(([id, { value }]) =>
       value ? { id, name: value.displayName } : [],
