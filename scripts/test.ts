@@ -1,7 +1,7 @@
 // Makes sure of the programs that tests need, then runs Vitest with the arguments given.
 import { spawnSync } from 'node:child_process';
 import { findProgram } from '../src/system/children.ts';
-import { chromiumPath } from '../test/support/programs.ts';
+import { chromiumPath, postgresFolder } from '../test/support/programs.ts';
 
 const MANAGERS: [program: string, commands: (names: string[]) => string[][]][] = [
   [
@@ -11,13 +11,17 @@ const MANAGERS: [program: string, commands: (names: string[]) => string[][]][] =
       ['apt-get', 'install', '-y', ...names],
     ],
   ],
-  ['dnf', (names) => [['dnf', 'install', '-y', ...names]]],
+  ['dnf', (names) => [['dnf', 'install', '-y', ...names.map((name) => name.replace('postgresql', '$&-server'))]]],
   ['pacman', (names) => [['pacman', '-S', '--noconfirm', ...names]]],
   ['brew', (names) => [['brew', 'install', ...names]]],
 ];
 
 function missingPrograms(): string[] {
-  return [...(chromiumPath() ? [] : ['chromium']), ...['tmux', 'git'].filter((name) => !findProgram(name))];
+  return [
+    ...(chromiumPath() ? [] : ['chromium']),
+    ...(postgresFolder() ? [] : ['postgresql']),
+    ...['tmux', 'git', 'caddy'].filter((name) => !findProgram(name)),
+  ];
 }
 
 function installPrograms(): void {

@@ -27,7 +27,8 @@ export class Peer<Frame> {
   heardAt = Date.now();
   readonly #socket: WebSocket;
   readonly #log: Log;
-  readonly #unhandled: string[] = [];
+  /** A Buffer is a ping, waiting its turn. */
+  readonly #unhandled: (string | Buffer)[] = [];
   #unhandledBytes = 0;
   #handling?: Promise<void>;
   #party?: Party;
@@ -38,6 +39,7 @@ export class Peer<Frame> {
     this.#log = log;
     socket.on('error', () => {});
     socket.on('pong', () => this.#hear());
+    socket.on('ping', (data) => this.#receive(data));
     socket.on('message', (data) => this.#receive(String(data)));
     this.ended = new Promise((resolve) => socket.once('close', resolve))
       .then(() => this.#handling)
@@ -62,8 +64,7 @@ export class Peer<Frame> {
   }
 
   send(frame: Frame): void {
-    if (this.#socket.bufferedAmount > limits.clientBacklogBytes) this.#socket.terminate();
-    else this.#socket.send(JSON.stringify(frame));
+    if (this.#keepsUp()) this.#socket.send(JSON.stringify(frame));
   }
 
   close(code: number, reason: string): void {
@@ -85,11 +86,16 @@ export class Peer<Frame> {
     else this.#socket.ping();
   }
 
+  #keepsUp(): boolean {
+    if (this.#socket.bufferedAmount > limits.clientBacklogBytes) this.#socket.terminate();
+    return this.isOpen;
+  }
+
   #hear(): void {
     this.heardAt = Date.now();
   }
 
-  #receive(frame: string): void {
+  #receive(frame: string | Buffer): void {
     this.#hear();
     this.#unhandled.push(frame);
     this.#unhandledBytes += frame.length + FRAME_OVERHEAD_BYTES;
@@ -103,7 +109,10 @@ export class Peer<Frame> {
       // A stranger's next frame may be the first that is meant for another party.
       const frames = this.#unhandled.splice(0, this.#liftLimits ? 1 : BATCH_FRAMES);
       for (const frame of frames) this.#unhandledBytes -= frame.length + FRAME_OVERHEAD_BYTES;
-      await this.#party?.handle(frames).catch(this.fail);
+      const texts = frames.filter((frame) => typeof frame === 'string');
+      if (texts.length > 0) await this.#party?.handle(texts).catch(this.fail);
+      // Only now, since our bridge takes a pong for the receipt of all that it sent before the ping.
+      for (const frame of frames) if (typeof frame !== 'string' && this.#keepsUp()) this.#socket.pong(frame);
     }
     this.#handling = undefined;
     if (this.#socket.isPaused) this.#socket.resume();

@@ -19,7 +19,7 @@ const CLOSE_WAIT_MS = 2000;
 const ACK_CHECK_MS = 50;
 
 function socketServer(maxPayload: number): WebSocketServer {
-  const options = { noServer: true, clientTracking: false, maxPayload, closeTimeout: CLOSE_WAIT_MS };
+  const options = { noServer: true, clientTracking: false, autoPong: false, maxPayload, closeTimeout: CLOSE_WAIT_MS };
   return new WebSocketServer(options);
 }
 

@@ -1,4 +1,4 @@
-import { type CommandBody, device } from '../protocol/device.ts';
+import { type CommandBody, device, UNKNOWN_OUTCOME } from '../protocol/device.ts';
 import { limits } from '../protocol/limits.ts';
 import { messageOf } from '../protocol/text.ts';
 import { CommandError, failed, rejected, type Verdict } from './acks.ts';
@@ -9,7 +9,7 @@ import type { Outbox } from './outbox.ts';
 const NO_ID = `cmd_${'0'.repeat(32)}`;
 const CUT_OFF = failed(
   'provider_error',
-  'Flybridge stopped while this ran, so its outcome is unknown. It will not be run again.',
+  `Flybridge stopped while this ran, so its ${UNKNOWN_OUTCOME}. It will not be run again.`,
 ).verdict;
 
 export type Completion = Pick<Verdict, 'result' | 'message'>;

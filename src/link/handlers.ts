@@ -4,7 +4,14 @@ import type { Caller, Kept } from '../core/ports.ts';
 import type { Project } from '../core/projects.ts';
 import type { Session } from '../core/session.ts';
 import type { Image } from '../protocol/app.ts';
-import { type Attachment, type CommandBody, type CommandPayload, device, type Policy } from '../protocol/device.ts';
+import {
+  type Attachment,
+  type CommandBody,
+  type CommandPayload,
+  device,
+  type Policy,
+  UNKNOWN_OUTCOME,
+} from '../protocol/device.ts';
 import type { Outcome } from '../protocol/views.ts';
 import { failed, rejected } from './acks.ts';
 import type { Approvals } from './approvals.ts';
@@ -155,7 +162,7 @@ export class Handlers {
   async #execute(command: Parameters<typeof execute>[1]): Promise<Outcome> {
     const outcome = await execute(this.#link.core, command, this.#link.caller);
     if (outcome.status === 'done') return outcome;
-    const message = outcome.status === 'unknown' ? `The outcome is unknown. ${outcome.message}` : outcome.message;
+    const message = outcome.status === 'unknown' ? `The ${UNKNOWN_OUTCOME}. ${outcome.message}` : outcome.message;
     throw failed(outcome.refused ? 'capability_unsupported' : 'provider_error', message);
   }
 }

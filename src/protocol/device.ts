@@ -42,6 +42,9 @@ export const closeCodes = { replaced: 4000, handshakeFailed: 4001, tooOld: 4002 
 /** Refusals that no retry can mend. */
 export const FATAL_REFUSALS = ['revoked', 'bad_signature', 'device_mismatch', 'protocol_version'] as const;
 
+/** v1 has no status for a command that may have taken effect. Our bridge fails it with these words in the message. */
+export const UNKNOWN_OUTCOME = 'outcome is unknown';
+
 export type IdPrefix = 'usr' | 'dev' | 'proj' | 'ses' | 'cmd' | 'apr' | 'att';
 
 export const idOf = (prefix: IdPrefix) =>

@@ -1,6 +1,12 @@
 // From the machine's own ack to a command's outcome.
 import * as v from 'valibot';
-import { type CommandBody, type DeviceEvent, type EventPayload, isLive } from '../../protocol/device.ts';
+import {
+  type CommandBody,
+  type DeviceEvent,
+  type EventPayload,
+  isLive,
+  UNKNOWN_OUTCOME,
+} from '../../protocol/device.ts';
 import { limits } from '../../protocol/limits.ts';
 import { clip, plain } from '../../protocol/text.ts';
 import type { Outcome } from '../../protocol/views.ts';
@@ -49,12 +55,16 @@ export async function takeAck(
 
   const body = fromJson(command.body);
   const succeeded = ack.status === 'completed' || (ack.status === 'duplicate' && !ack.errorCode);
-  if (succeeded) return settle(edit, command, await takeSuccess(edit, body, command.number, ack.result, at));
+  const ownWords = plain(ack.message ?? '');
+  if (succeeded) {
+    const outcome = await takeSuccess(edit, body, command.number, ack.result, at);
+    return settle(edit, command, { ...outcome, message: ownWords || outcome.message });
+  }
   if (ack.errorCode === 'bad_signature' && !command.outcome && (await reissuePolicy(edit, command, body))) return;
   if (body.type === 'agent.respond_to_approval' && /^unknown_(approval|session)$/.test(ack.errorCode ?? ''))
     await endApproval(edit, body.payload.approvalId);
-  const message = plain(ack.message ?? '') || FAILURES.get(ack.errorCode ?? '') || 'The machine refused it.';
-  return settle(edit, command, { status: 'failed', message });
+  const message = ownWords || FAILURES.get(ack.errorCode ?? '') || 'The machine refused it.';
+  return settle(edit, command, { status: message.includes(UNKNOWN_OUTCOME) ? 'unknown' : 'failed', message });
 }
 
 /** The rejection of a resend says nothing of the first copy, which may have run or may be running still. */

@@ -9,7 +9,7 @@ import { newId } from '../../system/ed25519.ts';
 import type { Order } from '../bridges/envelopes.ts';
 import { Refusal } from '../refusal.ts';
 import type { Edit } from './edit.ts';
-import { isIntact } from './request-view.ts';
+import { whyNotAllowed } from './request-view.ts';
 import { approvalIdIn, requestIdOf, type Session } from './state.ts';
 
 type Of<Type extends Command['type']> = Extract<Command, { type: Type }>;
@@ -71,7 +71,8 @@ async function answer(edit: Edit, { requestId, answer }: Of<'answer'>): Promise<
   if (decision !== 'allow' && decision !== 'deny')
     throw new Refusal('This request can only be allowed once, or denied.');
   if (decision === 'deny' && answer.note) throw notInV1('Denying with a note');
-  if (decision === 'allow' && !isIntact(approval)) throw new Refusal('Its preview does not match its hash.');
+  const objection = decision === 'allow' && whyNotAllowed(approval);
+  if (objection) throw new Refusal(objection);
   const { approvalId, sessionId, providerRequestId, previewHash, preview } = approval;
   return {
     order: {
@@ -85,6 +86,7 @@ async function answer(edit: Edit, { requestId, answer }: Of<'answer'>): Promise<
 async function start(edit: Edit, command: Of<'start'>, attach: Attach): Promise<Translation> {
   const provider = PROVIDERS.find((each) => each === command.agent);
   if (!provider) throw notInV1('Starting that agent');
+  if (command.worktree) throw notInV1('Choosing a worktree');
   if (command.mode === 'plan') throw notInV1('Starting in plan mode');
   const { projectId } = await requireProject(edit, command.projectId);
   const sessionId = newId('ses');

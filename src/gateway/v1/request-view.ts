@@ -24,11 +24,12 @@ const REASONS: Record<Hint, string> = {
   networkAccess: 'Uses the network',
 };
 
-/** Our bridge leaves a line where it cut. Others fill the preview to its limit, and end it with an ellipsis. */
+/** The line that our bridge leaves where it cut a preview. It takes no allow for such a request. */
+const CUT_MARK = /^\[… cut: \d+ characters in all …\]$/m;
+
+/** Other bridges leave no mark, but fill the preview to its limit: to within one, if that would split a character. */
 function wasCut(preview: string): boolean {
-  const isFull = preview.length >= device.previewChars;
-  const endsShort = preview.length === device.previewChars - 1 && preview.endsWith('…');
-  return isFull || endsShort || /^\[… cut: \d+ characters in all …\]$/m.test(preview);
+  return preview.length >= device.previewChars - 1 || CUT_MARK.test(preview);
 }
 
 /** Never Tier A: that takes proof from the whole input, and an unset hint proves nothing. */
@@ -41,16 +42,19 @@ function rate({ hints, preview, actionType }: Approval): Rating {
   return { tier: isGrave || isCut ? 'C' : 'B', hints, reasons };
 }
 
-/** If not, the hash that an answer carries would stand for other text than the person read. */
-export function isIntact({ preview, previewHash }: Approval): boolean {
-  return sha256(preview) === previewHash;
+export function whyNotAllowed({ preview, previewHash }: Approval): string | undefined {
+  // The hash that an answer carries would stand for other text than the person read.
+  if (sha256(preview) !== previewHash) return 'Its preview does not match its hash, so it cannot be allowed.';
+  return CUT_MARK.test(preview)
+    ? 'It is too long to be shown whole, so it can be allowed only at the machine.'
+    : undefined;
 }
 
 export function requestView(approval: Approval, isOnline: boolean): RequestView {
   const { sessionId, actionType, preview, at, expiresAt } = approval;
   const isCommand = actionType === 'command_execution';
   const detail = isCommand ? preview.replace(/^\$ /, '') : preview;
-  const intact = isIntact(approval);
+  const limitation = isOnline ? whyNotAllowed(approval) : OFFLINE;
   return {
     ...rate(approval),
     id: requestIdOf(approval),
@@ -64,11 +68,7 @@ export function requestView(approval: Approval, isOnline: boolean): RequestView 
     detail,
     detailLength: detail.length,
     notes: [],
-    can: { allow: isOnline && intact, deny: isOnline, note: false },
-    limitation: !isOnline
-      ? OFFLINE
-      : intact
-        ? undefined
-        : 'Its preview does not match its hash, so it cannot be allowed.',
+    can: { allow: !limitation, deny: isOnline, note: false },
+    limitation,
   };
 }

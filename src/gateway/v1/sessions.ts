@@ -45,7 +45,10 @@ export async function takeSummary(
   session.reportedAt = at;
   if (!isLive(summary)) await withdrawApprovals(edit, session, updatedAt);
   if (summary.status === 'stopped' || (source === 'listing' && !isLive(summary))) session.queued = [];
-  if (summary.status === session.status) return;
+  // A whole turn may have passed while the machine was offline.
+  const endedAgain = Boolean(summary.endedAt && session.endedAt) && summary.endedAt !== session.endedAt;
+  session.endedAt = summary.endedAt;
+  if (summary.status === session.status && !endedAgain) return;
 
   session.status = summary.status;
   session.statusSince = updatedAt;

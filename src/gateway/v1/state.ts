@@ -19,7 +19,7 @@ export interface Facts {
 
 export const noFacts = (): Facts => ({ helloAt: 0, agents: {}, projects: {} });
 
-export interface Session extends Pick<SessionSummary, 'sessionId' | 'projectId' | 'provider' | 'status'> {
+export interface Session extends Pick<SessionSummary, 'sessionId' | 'projectId' | 'provider' | 'status' | 'endedAt'> {
   title: string;
   /** The summary's own time, then its event's: together they order summaries. Both are 0 until one has come. */
   updatedAt: number;
