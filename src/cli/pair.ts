@@ -1,13 +1,11 @@
 import { existsSync, rmSync } from 'node:fs';
 import { awaitApproval, baseUrlOf, beginPairing } from '../link/pairing.ts';
 import { type Pairing, readPairing, writePairing } from '../link/pairing-file.ts';
-import { withDefaults } from '../protocol/config.ts';
 import { messageOf, oneLine } from '../protocol/text.ts';
-import { agentMarker } from '../system/agent-markers.ts';
-import { configFile } from '../system/config-file.ts';
 import { SigningKey } from '../system/ed25519.ts';
 import { makeHome, userHome } from '../system/home.ts';
 import { deleteSecret, saveSecret } from '../system/keychain.ts';
+import { refuseAgentCaller } from './agent-caller.ts';
 import { connectIfRunning } from './client.ts';
 import { untilTerminated } from './lifetime.ts';
 import { fail, print, styled, wantsJson } from './output.ts';
@@ -56,13 +54,7 @@ async function negotiate(baseUrl: string, publicKey: string, old: Pairing | unde
 }
 
 export async function pair(url: string, options: { keyFile?: boolean }): Promise<void> {
-  const config = withDefaults(await configFile(home.config).read());
-  const marker = agentMarker();
-  if (marker && !config.allow_agent_callers) {
-    throw new Error(
-      `An agent may not pair this machine, and ${marker} is set in this shell. Use your own terminal, or set allow_agent_callers = true in the config.`,
-    );
-  }
+  const config = await refuseAgentCaller('pair this machine');
   const baseUrl = baseUrlOf(url);
   const old = currentPairing();
   const signingKey = new SigningKey();
