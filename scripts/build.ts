@@ -33,5 +33,5 @@ await Promise.all([
     external: ['./socket.js'],
     logLevel: 'warning',
   }),
-  buildWeb('dist/web'),
+  buildWeb('dist/web', 'dist/phone'),
 ]);

@@ -56,7 +56,7 @@ export async function gateway(options: Options): Promise<void> {
     trustProxy: options.trustProxy ?? false,
     metricsPort: options.metricsPort,
     allowedTargets: (options.allowTarget ?? []).map((text) => originOf('--allow-target', text)),
-    webFolder: builtFile('web'),
+    webFolder: builtFile('phone'),
     log,
   });
   // A fault in serving one peer must not cut off all the others.

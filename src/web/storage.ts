@@ -8,6 +8,15 @@ export function recall(key: string): string | undefined {
   }
 }
 
+export function forgetAll(): void {
+  try {
+    localStorage.clear();
+    indexedDB.deleteDatabase('flybridge');
+  } catch {
+    // Nothing was kept.
+  }
+}
+
 export function remember(key: string, value: string | undefined): void {
   try {
     if (value === undefined) localStorage.removeItem(`flybridge.${key}`);

@@ -16,9 +16,9 @@ const WAYS = {
 
 export function Composer({ machine, session, draft }: { machine: Machine; session: SessionView; draft: Draft }): VNode {
   const { id: sessionId, can, status } = session;
-  const sender = useSender(machine);
-  const way = can.steer ? 'steer' : isMidTurn(status) ? 'queue' : 'auto';
-  const disabled = !machine.online.value || draft.isSending.value || draft.text.value.trim() === '';
+  const sender = useSender(machine, draft.wasSentAs);
+  const way = !isMidTurn(status) ? 'auto' : can.steer ? 'steer' : 'queue';
+  const disabled = !machine.online.value || !can.send || !draft.isReady.value;
   const send = async (mode: keyof typeof WAYS): Promise<void> => {
     const result = await draft.send(sender, (message) => ({ type: 'send', sessionId, mode, ...message }));
     // A new turn and a queued message show for themselves.

@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import { isTouch } from '../environment.ts';
+import { edition } from '../shell/edition.ts';
 import { IconButton } from '../ui/button.tsx';
 import { Note } from '../ui/outcome-note.tsx';
 import type { Draft } from './draft.ts';
@@ -28,7 +29,7 @@ export function Editor({ draft, label, placeholder, takesImages, autofocus, chil
     if (!files?.length) return;
     event.preventDefault();
     if (isSending) return;
-    if (takesImages) draft.attach(Array.from(files));
+    if (takesImages) void draft.attach(Array.from(files));
     else draft.error.value = 'This session cannot take images from Flybridge. Name the file in your message.';
   };
   const onKeyDown = (event: KeyboardEvent): void => {
@@ -68,7 +69,7 @@ export function Editor({ draft, label, placeholder, takesImages, autofocus, chil
               <input
                 ref={picker}
                 type="file"
-                accept={IMAGE_TYPES.join()}
+                accept={edition.shrink ? 'image/*' : IMAGE_TYPES.join()}
                 multiple
                 hidden
                 onChange={(event) => {
@@ -79,7 +80,7 @@ export function Editor({ draft, label, placeholder, takesImages, autofocus, chil
             </>
           )}
           {draft.images.value.map((file, index) => (
-            <Thumbnail key={index} file={file} remove={() => draft.detach(file)} />
+            <Thumbnail key={index} file={file} remove={() => isSending || draft.detach(file)} />
           ))}
           <div class="senders">{children}</div>
         </div>

@@ -1,17 +1,25 @@
 import type { VNode } from 'preact';
 
+export interface Option {
+  value: string;
+  label: string;
+  /** Shown while it is chosen. */
+  hint?: string;
+}
+
 interface SegmentsProps {
   label: string;
-  options: readonly { value: string; label: string }[];
-  value: string;
-  hint?: string;
+  options: readonly Option[];
+  chosen: Option | undefined;
+  disabled?: boolean;
   onChange(value: string): void;
 }
 
 /** A choice of one among a few. */
-export function Segments({ label, options, value, hint, onChange }: SegmentsProps): VNode {
+export function Segments({ label, options, chosen, disabled, onChange }: SegmentsProps): VNode {
+  const { value, hint } = chosen ?? {};
   return (
-    <fieldset class="field">
+    <fieldset class="field" disabled={disabled}>
       <legend class="label">{label}</legend>
       <div class="segments">
         {options.map((option) => (

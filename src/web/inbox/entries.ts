@@ -32,15 +32,22 @@ function turnsOf(machine: Machine): Entry[] {
     });
 }
 
-/** Requests, then finished turns, each oldest first. */
+const isAway = ({ machine }: Entry): boolean => machine.pairing.value?.online === false;
+
+/** Requests, then finished turns, each oldest first. What a gateway last heard from a machine that is offline comes last. */
 export const entries = computed(() =>
-  [requestsOf, turnsOf].flatMap((of) => machines.value.flatMap(of).sort((a, b) => a.at - b.at)),
+  [requestsOf, turnsOf]
+    .flatMap((of) => machines.value.flatMap(of).sort((a, b) => a.at - b.at))
+    .sort((a, b) => Number(isAway(a)) - Number(isAway(b))),
 );
 
 export const inboxCount = computed(() => entries.value.filter(({ machine }) => machine.online.value).length);
 
 /** The entry to bring into view, after a click on its notification. */
 export const soughtKey = signal<string | undefined>(undefined);
+
+/** The same after a tap on a push, which names a request that the page may not have heard of yet. */
+export const soughtRequestId = signal<string | undefined>(undefined);
 
 export function seenCommand({ id, statusSince }: SessionView): CommandInput {
   return { type: 'seen', sessionId: id, statusSince };

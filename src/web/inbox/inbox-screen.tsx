@@ -1,16 +1,15 @@
 import type { VNode } from 'preact';
 import { isWide } from '../environment.ts';
 import { SessionList } from '../sessions/session-list.tsx';
-import { NotificationSwitch } from '../shell/navigation.tsx';
+import { edition } from '../shell/edition.ts';
 import { Button } from '../ui/button.tsx';
 import { Screen } from '../ui/screen.tsx';
 import { toast } from '../ui/toasts.tsx';
-import { EmptyInbox } from './empty-inbox.tsx';
 import { entries, seenCommand } from './entries.ts';
 import { EntryList } from './entry-list.tsx';
 
 export function InboxScreen(): VNode {
-  const turns = entries.value.filter(({ request, machine }) => !request && machine.online.value);
+  const turns = entries.value.filter(({ request, machine }) => !request && machine.caughtUp.value);
   const dismissAll = async (): Promise<void> => {
     const outcomes = await Promise.all(
       turns.map(({ machine, session }) => machine.client.command(seenCommand(session))),
@@ -25,12 +24,13 @@ export function InboxScreen(): VNode {
           Dismiss {turns.length} finished
         </Button>
       )}
-      {!isWide.value && <NotificationSwitch />}
+      {!isWide.value && edition.Tools && <edition.Tools />}
     </>
   );
   return (
     <Screen title="Inbox" tools={tools}>
-      <EntryList entries={entries.value} empty={<EmptyInbox />} />
+      <EntryList entries={entries.value} empty={<edition.EmptyInbox />} />
+      {edition.InboxFoot && <edition.InboxFoot />}
       {!isWide.value && <SessionList />}
     </Screen>
   );

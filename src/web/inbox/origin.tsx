@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { plain } from '../../protocol/text.ts';
 import type { SessionView } from '../../protocol/views.ts';
 import type { Machine } from '../machines/machine.ts';
-import { Branch } from '../sessions/facts.tsx';
+import { Branch, MachineName } from '../sessions/facts.tsx';
 import { projectName } from '../sessions/names.ts';
 import { sessionHref } from '../shell/route.ts';
 
@@ -19,6 +19,7 @@ export function Origin({ machine, session, subagent, link }: OriginProps): VNode
   return (
     <p class="facts origin">
       {session.workspace && <strong>{projectName(session)}</strong>}
+      <MachineName machine={machine} />
       <Branch session={session} />
       <span>{plain(session.app)}</span>
       {subagent && <span class="tag">Subagent: {plain(subagent)}</span>}

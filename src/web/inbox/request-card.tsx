@@ -36,6 +36,7 @@ export function RequestCard({ machine, session, request, sender }: RequestCardPr
   const online = machine.online.value;
   const pending = sender.pending.value;
   const { tier, reasons, notes, questions, limitation } = request;
+  const outage = machine.caughtUp.value ? `${machine.name.value} is offline` : 'Disconnected';
   const answering = {
     request,
     locked: !armed || !online || pending,
@@ -75,11 +76,13 @@ export function RequestCard({ machine, session, request, sender }: RequestCardPr
       ) : (
         <Decision {...answering} ready={detail.isWhole} />
       )}
-      <Note text={limitation} />
-      {!online && <Note text="Disconnected, so this cannot be answered. It may no longer be waiting." />}
+      <Note text={online ? limitation : `${outage}, so this cannot be answered. It may no longer be waiting.`} />
+      {online && tier === 'C' && machine.view.value?.plainV1 && (
+        <Note text="Its machine may refuse to allow this from afar." />
+      )}
       {pending && (
         <p class="pending" role="status">
-          Waiting for the agent to take it…
+          Sent. Waiting for the agent to take it…
         </p>
       )}
       <OutcomeNote outcome={sender.outcome.value} />

@@ -4,7 +4,7 @@ import { select } from '../shell/keyboard.ts';
 import { route } from '../shell/route.ts';
 import { Note, OutcomeNote } from '../ui/outcome-note.tsx';
 import { type Sender, useSender } from '../ui/sender.ts';
-import { type Entry, soughtKey } from './entries.ts';
+import { type Entry, soughtKey, soughtRequestId } from './entries.ts';
 import { RequestCard } from './request-card.tsx';
 import { TurnCard } from './turn-card.tsx';
 
@@ -17,7 +17,7 @@ interface SlotProps extends Pick<Entry, 'machine' | 'session' | 'request'> {
 export function Slot({ entryKey, machine, session, request, gone }: SlotProps): VNode {
   const element = useRef<HTMLDivElement>(null);
   const left = useRef<{ height: number; hadFocus: boolean } | undefined>(undefined);
-  const sender = useSender(machine);
+  const sender = useSender(machine, ({ requestId }) => !!request && requestId === request.id);
   sender.isShown = !gone;
   // Measured here, as the card is still on the page until this render lands.
   left.current = gone
@@ -31,12 +31,13 @@ export function Slot({ entryKey, machine, session, request, gone }: SlotProps): 
   useLayoutEffect(() => {
     if (left.current?.hadFocus) content()?.focus({ preventScroll: true });
   }, [gone]);
-  const isSought = soughtKey.value === entryKey && route.value.screen === 'inbox';
+  const isSought =
+    route.value.screen === 'inbox' ? soughtKey.value === entryKey : !!request && soughtRequestId.value === request.id;
   useEffect(() => {
     const card = isSought && content();
     if (!card) return;
     select(card);
-    soughtKey.value = undefined;
+    soughtKey.value = soughtRequestId.value = undefined;
   });
 
   return (

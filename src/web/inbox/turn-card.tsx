@@ -50,7 +50,7 @@ export function TurnCard({
         <Button
           look="quiet"
           shortcut="e"
-          disabled={!armed || !online}
+          disabled={!armed || !machine.caughtUp.value}
           onClick={() => sender.send(seenCommand(session))}
         >
           Dismiss

@@ -4,7 +4,7 @@ import { messageOf, plain } from '../../protocol/text.ts';
 import type { LogEntry } from '../../protocol/views.ts';
 import type { Machine } from '../machines/machine.ts';
 import { titleOf } from '../sessions/names.ts';
-import { sessionHref } from '../shell/route.ts';
+import { screenHref, sessionHref } from '../shell/route.ts';
 import { Exact } from '../text/exact.tsx';
 import { Button } from '../ui/button.tsx';
 import { Note, OutcomeNote } from '../ui/outcome-note.tsx';
@@ -17,31 +17,31 @@ export function LogScreen({ machine }: { machine: Machine }): VNode {
   /** Where each page after the newest begins. A new list, even an equal one, fetches again. */
   const [trail, setTrail] = useState<number[]>([]);
   const [{ entries, error }, setPage] = useState<{ entries?: LogEntry[]; error?: string }>({});
-  const online = machine.online.value;
+  const caughtUp = machine.caughtUp.value;
   useEffect(() => {
-    if (!online) return;
+    if (!caughtUp) return;
     // One more than is shown tells whether there are older ones.
     machine.client.fetch({ type: 'log', before: trail.at(-1), limit: PAGE + 1 }).then(
       (page) => setPage({ entries: page }),
       (failure) => setPage({ error: messageOf(failure) }),
     );
-  }, [machine, online, trail]);
+  }, [machine, caughtUp, trail]);
 
   const last = entries && entries.length > PAGE ? entries[PAGE - 1] : undefined;
   const tools = (
     <>
-      <Button look="quiet" disabled={!online} onClick={() => setTrail(trail.slice(0, -1))}>
+      <Button look="quiet" disabled={!caughtUp} onClick={() => setTrail(trail.slice(0, -1))}>
         {trail.length > 0 ? 'Newer' : 'Refresh'}
       </Button>
       {last && (
-        <Button look="quiet" disabled={!online} onClick={() => setTrail([...trail, last.id])}>
+        <Button look="quiet" disabled={!caughtUp} onClick={() => setTrail([...trail, last.id])}>
           Older
         </Button>
       )}
     </>
   );
   return (
-    <Screen title="Log" tools={tools}>
+    <Screen title="Log" tools={tools} back={machine.pairing.value && screenHref('machine', machine)}>
       <Note text={error} alert />
       {entries?.length === 0 ? (
         <Empty icon="list" title="Nothing logged yet">

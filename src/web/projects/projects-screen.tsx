@@ -1,10 +1,10 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
 import { plain } from '../../protocol/text.ts';
 import type { LinkView } from '../../protocol/views.ts';
 import type { Machine } from '../machines/machine.ts';
 import { folderName, shortPath } from '../sessions/names.ts';
 import { Button } from '../ui/button.tsx';
+import { EntryRow } from '../ui/entry-row.tsx';
 import { Group, Row } from '../ui/group.tsx';
 import { Note, OutcomeNote } from '../ui/outcome-note.tsx';
 import { Screen } from '../ui/screen.tsx';
@@ -23,36 +23,19 @@ const STATES: Record<LinkView['state'] | 'unknown', [label: string, look: Look]>
 
 export function ProjectsScreen({ machine }: { machine: Machine }): VNode {
   const { home, link } = machine.view.value ?? {};
-  const [typed, setTyped] = useState('');
   const sender = useSender(machine);
   const disabled = !machine.online.value || sender.pending.value;
   const outside = [...machine.sessions.value.values()].filter(({ projectId }) => !projectId);
   const folders = [...new Set(outside.flatMap(({ workspace }) => workspace?.project ?? []))].sort();
-  const addTyped = async (event: Event): Promise<void> => {
-    event.preventDefault();
-    const outcome = await sender.send({ type: 'add_project', folder: typed.trim() });
-    if (outcome?.status === 'done') setTyped('');
-  };
+  const add = async (folder: string): Promise<boolean> =>
+    (await sender.send({ type: 'add_project', folder }))?.status === 'done';
   const outcome = sender.outcome.value;
   return (
     <Screen title="Projects">
       {link && <Link link={link} online={machine.online.value} />}
       <Group title="Registered" hint="A gateway reaches only these folders and their git worktrees.">
         <ProjectRows machine={machine} />
-        <form class="row" onSubmit={addTyped}>
-          <input
-            type="text"
-            aria-label="Folder"
-            placeholder="~/code/project"
-            autocapitalize="off"
-            spellcheck={false}
-            value={typed}
-            onInput={({ currentTarget }) => setTyped(currentTarget.value)}
-          />
-          <Button submit disabled={disabled || !typed.trim()}>
-            Add
-          </Button>
-        </form>
+        <EntryRow label="Folder" placeholder="~/code/project" action="Add" disabled={disabled} submit={add} />
       </Group>
       {outcome?.status !== 'done' && <OutcomeNote outcome={outcome} />}
       {folders.length > 0 && (
@@ -60,7 +43,7 @@ export function ProjectsScreen({ machine }: { machine: Machine }): VNode {
           {folders.map((folder) => (
             <Row key={folder} title={folderName(folder)} detail={plain(shortPath(folder, home))}>
               {(armed) => (
-                <Button disabled={disabled || !armed} onClick={() => sender.send({ type: 'add_project', folder })}>
+                <Button disabled={disabled || !armed} onClick={() => add(folder)}>
                   Register
                 </Button>
               )}

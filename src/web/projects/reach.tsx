@@ -15,7 +15,7 @@ interface ReachProps {
 
 /** Worth saying only on a machine that has a gateway. */
 export function isDeskOnly({ machine, session }: ReachProps): boolean {
-  return !session.projectId && machine.view.value?.link.state !== 'unpaired';
+  return !session.projectId && !machine.pairing.value && machine.view.value?.link.state !== 'unpaired';
 }
 
 export function Reach({ machine, session }: ReachProps): VNode | null {

@@ -23,16 +23,16 @@ async function catchUp({ client }: Machine, sessionId: string, held: Activity[])
 function useActivity(machine: Machine, { id, activityCount, statusSince }: SessionView): Activity[] | undefined {
   const [entries, setEntries] = useState<Activity[]>();
   const latest = useRef(Promise.resolve<Activity[]>([]));
-  const online = machine.online.value;
+  const caughtUp = machine.caughtUp.value;
   useEffect(() => {
-    if (!online) return;
+    if (!caughtUp) return;
     latest.current = latest.current.then(async (held) => {
       // A lost connection is shown elsewhere, and its return brings us here again.
       const current = await catchUp(machine, id, held).catch(() => held);
       setEntries(current);
       return current;
     });
-  }, [machine, id, online, activityCount, statusSince]);
+  }, [machine, id, caughtUp, activityCount, statusSince]);
   return entries;
 }
 
@@ -63,15 +63,25 @@ export function ActivityFeed({ machine, session }: { machine: Machine; session: 
     >
       <div class="column">
         {drawn}
-        {entries?.length === 0 && <NoActivity session={session} />}
+        {entries?.length === 0 && <NoActivity session={session} isRemote={!!machine.pairing.value} />}
       </div>
     </section>
   );
 }
 
-function NoActivity({ session: { lastMessage, origin } }: { session: SessionView }): VNode {
+function NoActivity({
+  session: { lastMessage, origin },
+  isRemote,
+}: {
+  session: SessionView;
+  isRemote: boolean;
+}): VNode {
   if (lastMessage) return <Markdown text={lastMessage} />;
-  return <p class="hint nothing">{origin === 'adapter' ? 'Its app reports only its state.' : 'No activity yet.'}</p>;
+  return (
+    <p class="hint nothing">
+      {origin === 'adapter' && !isRemote ? 'Its app reports only its state.' : 'No activity yet.'}
+    </p>
+  );
 }
 
 function drawEntry({ number, at, kind, text }: Activity): VNode {

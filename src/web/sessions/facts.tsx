@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { plain } from '../../protocol/text.ts';
 import { type SessionView, type Status, statusLabels } from '../../protocol/views.ts';
+import { distinguishingName, type Machine } from '../machines/machine.ts';
 import { Age } from '../ui/age.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { State } from '../ui/state.tsx';
@@ -29,6 +30,17 @@ export function Branch({ session: { workspace } }: OfSession): VNode | null {
     <span class="branch">
       <Icon name="branch" />
       {plain(workspace.branch)}
+    </span>
+  );
+}
+
+export function MachineName({ machine }: { machine: Machine }): VNode | null {
+  const name = distinguishingName(machine);
+  if (!name) return null;
+  return (
+    <span>
+      <Icon name="machine" />
+      {name}
     </span>
   );
 }

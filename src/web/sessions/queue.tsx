@@ -19,16 +19,18 @@ export function Queue({ machine, session }: { machine: Machine; session: Session
           <span class="text" title={plain(text)}>
             {plain(text)}
           </span>
-          <Guarded>
-            {(armed) => (
-              <IconButton
-                icon="close"
-                label="Remove from the queue"
-                disabled={!armed || !machine.online.value}
-                onClick={() => remove(id)}
-              />
-            )}
-          </Guarded>
+          {!machine.view.value?.plainV1 && (
+            <Guarded>
+              {(armed) => (
+                <IconButton
+                  icon="close"
+                  label="Remove from the queue"
+                  disabled={!armed || !machine.online.value}
+                  onClick={() => remove(id)}
+                />
+              )}
+            </Guarded>
+          )}
         </li>
       ))}
     </ol>

@@ -7,15 +7,15 @@ import { screenHref } from '../shell/route.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Guarded } from '../ui/guarded.tsx';
 import { Icon } from '../ui/icon.tsx';
-import { Title } from '../ui/screen.tsx';
+import { BackLink, Title } from '../ui/screen.tsx';
 import { useSender } from '../ui/sender.ts';
 import { toast } from '../ui/toasts.tsx';
-import { Branch, Mode, StatusLabel } from './facts.tsx';
+import { Branch, MachineName, Mode, StatusLabel } from './facts.tsx';
 import { projectName, shortPath, titleOf } from './names.ts';
 
 export function SessionHeader({ machine, session }: { machine: Machine; session: SessionView }): VNode {
   const { id: sessionId, can, effort, efforts, cwd, workspace } = session;
-  const sender = useSender(machine);
+  const sender = useSender(machine, (sent) => sent.sessionId === sessionId && sent.action === 'stop');
   const online = machine.online.value;
   const disabled = !online || sender.pending.value;
   const run = async (command: CommandInput): Promise<void> => {
@@ -42,15 +42,14 @@ export function SessionHeader({ machine, session }: { machine: Machine; session:
     <div class="session-header">
       <div class="column">
         <div class="screen-title">
-          <a class="button quiet square back" href={screenHref('inbox')} aria-label="Back to the inbox">
-            <Icon name="back" />
-          </a>
+          <BackLink href={screenHref('inbox')} label="Back to the inbox" />
           <Title>{titleOf(session)}</Title>
           <StatusLabel session={session} online={online} />
         </div>
         <div class="session-bar">
           <p class="facts">
             {workspace && <strong title={cwd && plain(cwd)}>{projectName(session)}</strong>}
+            <MachineName machine={machine} />
             <Branch session={session} />
             {workspace && workspace.root !== workspace.project && (
               <span title={plain(workspace.root)}>
@@ -74,7 +73,7 @@ export function SessionHeader({ machine, session }: { machine: Machine; session:
             {can.stop && (
               <Button disabled={disabled} onClick={() => run({ type: 'stop', sessionId })}>
                 <Icon name="stop" />
-                Stop
+                {sender.pending.value && machine.pairing.value ? 'Stopping…' : 'Stop'}
               </Button>
             )}
           </div>

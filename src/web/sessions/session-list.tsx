@@ -4,8 +4,10 @@ import { plain } from '../../protocol/text.ts';
 import type { SessionView } from '../../protocol/views.ts';
 import { isWide } from '../environment.ts';
 import { type Machine, machines } from '../machines/machine.ts';
+import { Presence } from '../machines/presence.tsx';
 import { isDeskOnly } from '../projects/reach.tsx';
-import { route, sessionHref } from '../shell/route.ts';
+import { route, screenHref, sessionHref } from '../shell/route.ts';
+import { Icon } from '../ui/icon.tsx';
 import { LongList } from '../ui/long-list.tsx';
 import { Branch, Mode, StatusLabel } from './facts.tsx';
 import { projectName, titleOf } from './names.ts';
@@ -24,27 +26,29 @@ interface Project {
 
 const byName = new Intl.Collator(undefined, { numeric: true });
 
-/** Projects by name, each followed by its sessions in the order that they began. No change of state moves a row. */
-const rows = computed((): (Project | Member)[] => {
-  const projects = new Map<string, Project>();
-  for (const machine of machines.value) {
-    for (const session of machine.sessions.value.values()) {
-      const path = session.workspace?.project;
-      const key = `${machine.id} ${path ?? session.app}`;
-      const project = projects.get(key) ?? { key, path, name: projectName(session), members: [] };
-      project.members.push({ machine, session });
-      projects.set(key, project);
-    }
-  }
-  return [...projects.values()]
-    .sort((a, b) => byName.compare(a.name, b.name))
-    .flatMap((project) => [project, ...project.members]);
-});
+type ListRow = Machine | Project | Member;
 
-function drawRow(row: Project | Member): VNode {
+/** Projects by name, each followed by its sessions in the order that they began. No change of state moves a row. */
+function rowsOf(machine: Machine): ListRow[] {
+  const projects = new Map<string, Project>();
+  for (const session of machine.sessions.value.values()) {
+    const path = session.workspace?.project;
+    const key = `${machine.id} ${path ?? session.app}`;
+    const project = projects.get(key) ?? { key, path, name: projectName(session), members: [] };
+    project.members.push({ machine, session });
+    projects.set(key, project);
+  }
+  const sorted = [...projects.values()].sort((a, b) => byName.compare(a.name, b.name));
+  return [...(machine.pairing.value ? [machine] : []), ...sorted.flatMap((project) => [project, ...project.members])];
+}
+
+const rows = computed(() => machines.value.flatMap(rowsOf));
+
+function drawRow(row: ListRow): VNode {
+  if ('pairing' in row) return <MachineRow key={row.id} machine={row} />;
   if ('session' in row) return <SessionRow key={row.machine.id + row.session.id} {...row} />;
   return (
-    <h3 key={row.key} class="project" title={row.path && plain(row.path)}>
+    <h3 key={row.key} class="project" title={row.path?.startsWith('/') ? plain(row.path) : undefined}>
       <span>{row.name}</span> <span class="hint">{row.members.length}</span>
     </h3>
   );
@@ -57,6 +61,16 @@ export function SessionList(): VNode {
       {rows.value.length === 0 && isWide.value && <p class="hint no-sessions">Sessions show here, by project.</p>}
       <LongList items={rows.value} batch={16} rowHeight={52} draw={drawRow} />
     </section>
+  );
+}
+
+function MachineRow({ machine }: { machine: Machine }): VNode {
+  return (
+    <a class="machine-row" href={screenHref('machine', machine)}>
+      <Icon name="machine" />
+      <strong>{machine.name}</strong>
+      <Presence machine={machine} />
+    </a>
   );
 }
 

@@ -20,15 +20,16 @@ interface SessionScreenProps {
   sessionId: string;
 }
 
-export function SessionScreen({ machine, sessionId }: SessionScreenProps): VNode {
+export function SessionScreen({ machine, sessionId }: SessionScreenProps): VNode | null {
   const session = useComputed(() => machine.sessions.value.get(sessionId)).value;
-  const isBeingRead = isVisible.value && machine.online.value;
+  const isBeingRead = isVisible.value && machine.caughtUp.value;
   useEffect(() => {
     if (session?.unseen && isBeingRead) void machine.client.command(seenCommand(session));
   }, [machine, session, isBeingRead]);
 
   const draft = draftFor(`${machine.id} ${sessionId}`);
-  if (!session) return <Ended unsent={draft.text.value} />;
+  if (!machine.view.value) return null;
+  if (!session) return <Ended machine={machine} unsent={draft.text.value} />;
   return (
     <div class="session">
       <SessionHeader machine={machine} session={session} />
@@ -38,7 +39,9 @@ export function SessionScreen({ machine, sessionId }: SessionScreenProps): VNode
         <Queue machine={machine} session={session} />
         <Reach machine={machine} session={session} />
         <Note text={session.limitation} />
-        {session.can.send && <Composer machine={machine} session={session} draft={draft} />}
+        {(session.can.send || draft.text.value !== '') && (
+          <Composer machine={machine} session={session} draft={draft} />
+        )}
       </div>
     </div>
   );
@@ -55,12 +58,13 @@ function Requests({ machine, sessionId }: SessionScreenProps): VNode {
   );
 }
 
-function Ended({ unsent }: { unsent: string }): VNode {
+function Ended({ machine, unsent }: { machine: Machine; unsent: string }): VNode {
   return (
     <Screen title="Session">
       <Empty icon="stopped" title="This session has ended">
         <p>
-          What was answered or sent is in <a href={screenHref('log')}>the log</a>.{unsent && ' You had not sent this:'}
+          What was answered or sent is in <a href={screenHref('log', machine)}>the log</a>.
+          {unsent && ' You had not sent this:'}
         </p>
         {unsent && <pre class="unsent">{unsent}</pre>}
       </Empty>

@@ -2,13 +2,18 @@
 // element, and so to one request.
 import { signal } from '@preact/signals';
 import { disarm } from '../ui/guard.ts';
+import { edition } from './edition.ts';
 import { type ScreenName, screenHref } from './route.ts';
 
-const SCREENS_AFTER_G: Record<string, ScreenName> = { i: 'inbox', p: 'projects', a: 'agents', l: 'log' };
 const STEPS: Record<string, number> = { j: 1, k: -1 };
 const FIELDS = 'textarea, select, input:not([type=radio], [type=checkbox])';
 
 export const shortcutsAreShown = signal(false);
+
+/** Each is reached by `g` and then its first letter. */
+export function screensAfterG(): ScreenName[] {
+  return ['inbox', ...edition.places.map(({ screen }) => screen)];
+}
 
 export function listenForShortcuts(): void {
   let previousKey = '';
@@ -20,7 +25,7 @@ export function listenForShortcuts(): void {
     if (target.matches(FIELDS) || key?.length !== 1) return;
     if (event.repeat && !STEPS[key]) return;
 
-    const screen = previousKey === 'g' ? SCREENS_AFTER_G[key] : undefined;
+    const screen = previousKey === 'g' ? screensAfterG().find((name) => name[0] === key) : undefined;
     previousKey = key;
     if (screen) location.hash = screenHref(screen);
     else if (!act(key, target)) return;

@@ -1,28 +1,28 @@
 import type { VNode } from 'preact';
 import { inboxCount } from '../inbox/entries.ts';
 import { IconButton } from '../ui/button.tsx';
-import { Icon, type IconName, Logo } from '../ui/icon.tsx';
+import { Icon, Logo } from '../ui/icon.tsx';
+import { edition, type Place } from './edition.ts';
 import { shortcutsAreShown } from './keyboard.ts';
-import { canNotify, isNotifying, toggleNotifications } from './notifications.ts';
-import { route, type ScreenName, screenHref } from './route.ts';
+import { route, screenHref } from './route.ts';
 
-const PLACES: { screen: ScreenName; label: string; icon: IconName; shortcut?: string }[] = [
-  { screen: 'inbox', label: 'Inbox', icon: 'inbox' },
-  { screen: 'start', label: 'Start', icon: 'plus', shortcut: 'c' },
-  { screen: 'projects', label: 'Projects', icon: 'folder' },
-  { screen: 'agents', label: 'Agents', icon: 'plug' },
-  { screen: 'log', label: 'Log', icon: 'list' },
-];
+function places(): Place[] {
+  return [
+    { screen: 'inbox', label: 'Inbox', icon: 'inbox' },
+    { screen: 'start', label: 'Start', icon: 'plus' },
+    ...edition.places,
+  ];
+}
 
 export function Navigation(): VNode {
   return (
     <nav class="navigation" aria-label="Screens">
-      {PLACES.map(({ screen, label, icon, shortcut }) => (
+      {places().map(({ screen, label, icon, covers = [] }) => (
         <a
           key={screen}
           href={screenHref(screen)}
-          aria-current={route.value.screen === screen ? 'page' : undefined}
-          aria-keyshortcuts={shortcut}
+          aria-current={[screen, ...covers].includes(route.value.screen) ? 'page' : undefined}
+          aria-keyshortcuts={screen === 'start' ? 'c' : undefined}
         >
           <Icon name={icon} />
           {label}
@@ -41,16 +41,8 @@ export function Masthead(): VNode {
     <div class="masthead">
       <Logo />
       <strong>Flybridge</strong>
-      <NotificationSwitch />
+      {edition.Tools && <edition.Tools />}
       <IconButton icon="keyboard" label="Keyboard shortcuts" onClick={showShortcuts} />
     </div>
-  );
-}
-
-export function NotificationSwitch(): VNode | null {
-  if (!canNotify) return null;
-  const on = isNotifying.value;
-  return (
-    <IconButton icon={on ? 'bell' : 'bellOff'} label="Notifications" aria-pressed={on} onClick={toggleNotifications} />
   );
 }

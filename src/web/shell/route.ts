@@ -1,7 +1,7 @@
 import { signal } from '@preact/signals';
 import type { Machine } from '../machines/machine.ts';
 
-const SCREENS = ['inbox', 'session', 'start', 'projects', 'agents', 'log'] as const;
+const SCREENS = ['inbox', 'session', 'start', 'projects', 'agents', 'log', 'machines', 'machine', 'settings'] as const;
 export type ScreenName = (typeof SCREENS)[number];
 
 interface Route {
@@ -13,12 +13,12 @@ interface Route {
 
 export const route = signal<Route>({ screen: 'inbox' });
 
-export function screenHref(screen: ScreenName): string {
-  return `#/${screen}`;
+export function screenHref(screen: ScreenName, machine?: Pick<Machine, 'id'>): string {
+  return machine ? `#/${screen}/${machine.id}` : `#/${screen}`;
 }
 
-export function sessionHref(machine: Machine, sessionId: string): string {
-  return `${screenHref('session')}/${machine.id}?${new URLSearchParams({ id: sessionId })}`;
+export function sessionHref(machine: Pick<Machine, 'id'>, sessionId: string): string {
+  return `${screenHref('session', machine)}?${new URLSearchParams({ id: sessionId })}`;
 }
 
 export function followRoute(): void {

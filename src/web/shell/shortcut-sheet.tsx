@@ -1,8 +1,10 @@
 import type { VNode } from 'preact';
 import { Dialog } from '../ui/dialog.tsx';
-import { shortcutsAreShown } from './keyboard.ts';
+import { screensAfterG, shortcutsAreShown } from './keyboard.ts';
 
-const SHORTCUTS: Record<string, [keys: string, does: string][]> = {
+type Shortcut = [keys: string, does: string];
+
+const shortcuts = (): Record<string, Shortcut[]> => ({
   'The selected card': [
     ['a', 'Allow, or send the answer'],
     ['s', 'Allow for the session, then Enter'],
@@ -18,13 +20,10 @@ const SHORTCUTS: Record<string, [keys: string, does: string][]> = {
     ['k', 'Select the previous'],
     ['c', 'Start a session'],
     ['r', 'Write to the open session'],
-    ['g i', 'Go to the inbox'],
-    ['g p', 'Go to projects'],
-    ['g a', 'Go to agents'],
-    ['g l', 'Go to the log'],
+    ...screensAfterG().map((name): Shortcut => [`g ${name[0]}`, `Go to ${name}`]),
     ['Esc', 'Leave the field or screen'],
   ],
-};
+});
 
 export function ShortcutSheet(): VNode | null {
   if (!shortcutsAreShown.value) return null;
@@ -34,7 +33,7 @@ export function ShortcutSheet(): VNode | null {
   return (
     <Dialog title="Keyboard shortcuts" onClose={close}>
       <div class="shortcuts">
-        {Object.entries(SHORTCUTS).map(([heading, rows]) => (
+        {Object.entries(shortcuts()).map(([heading, rows]) => (
           <section key={heading}>
             <h3 class="label">{heading}</h3>
             <dl>

@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { plain } from '../../protocol/text.ts';
 import { Guarded } from './guarded.tsx';
+import { Icon } from './icon.tsx';
 
 interface GroupProps {
   title: string;
@@ -24,19 +25,23 @@ interface RowProps {
   title: string;
   detail?: ComponentChildren;
   aside?: ComponentChildren;
+  /** Makes the whole row a link. */
+  href?: string;
   /** Its buttons. They are guarded, since the next row takes the place of one that goes. */
   children?(armed: boolean): VNode;
 }
 
-export function Row({ title, detail, aside, children }: RowProps): VNode {
+export function Row({ title, detail, aside, href, children }: RowProps): VNode {
+  const Tag = href ? 'a' : 'div';
   return (
-    <div class="row">
+    <Tag class="row" href={href}>
       <div>
         <strong>{plain(title)}</strong>
         {detail && <div class="hint">{detail}</div>}
       </div>
       {aside}
       {children && <Guarded>{children}</Guarded>}
-    </div>
+      {href && <Icon name="forward" />}
+    </Tag>
   );
 }

@@ -6,20 +6,31 @@ interface ScreenProps {
   title: string;
   /** Beside the title. */
   tools?: ComponentChildren;
+  /** The screen that it is reached from. */
+  back?: string;
   children: ComponentChildren;
 }
 
-export function Screen({ title, tools, children }: ScreenProps): VNode {
+export function Screen({ title, tools, back, children }: ScreenProps): VNode {
   return (
     <div class="scroller screen">
       <div class="column">
         <div class="screen-title">
+          {back && <BackLink href={back} label="Back" />}
           <Title>{title}</Title>
           {tools}
         </div>
         {children}
       </div>
     </div>
+  );
+}
+
+export function BackLink({ href, label }: { href: string; label: string }): VNode {
+  return (
+    <a class="button quiet square back" href={href} aria-label={label}>
+      <Icon name="back" />
+    </a>
   );
 }
 

@@ -3,9 +3,9 @@ import { oneLine, visible } from '../../protocol/text.ts';
 import { type Entry, entries, soughtKey } from '../inbox/entries.ts';
 import { type Machine, machines } from '../machines/machine.ts';
 import { projectName, titleOf } from '../sessions/names.ts';
+import { screenHref } from '../shell/route.ts';
 import { recall, remember } from '../storage.ts';
 import { toast } from '../ui/toasts.tsx';
-import { screenHref } from './route.ts';
 
 /** Past this many at once, one summary stands for the rest. */
 const MOST_SHOWN = 3;

@@ -3,10 +3,10 @@ import { plain } from '../../protocol/text.ts';
 import { needsConnecting } from '../agents/host-state.ts';
 import { askToSetUp } from '../agents/setup-dialog.tsx';
 import { machines } from '../machines/machine.ts';
-import { canNotify, isNotifying, toggleNotifications } from '../shell/notifications.ts';
 import { screenHref } from '../shell/route.ts';
 import { Button } from '../ui/button.tsx';
 import { Empty } from '../ui/screen.tsx';
+import { canNotify, isNotifying, toggleNotifications } from './notifications.ts';
 
 export function EmptyInbox(): VNode {
   const online = machines.value.filter((machine) => machine.online.value);
