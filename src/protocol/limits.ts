@@ -95,7 +95,7 @@ export const limits = {
   /** Short, since an approval must not arrive long after the person gave it. */
   answerLifeMs: 30 * second,
   commandLifeMs: 2 * minute,
-  eventMemoryMs: day,
+  eventMemoryMs: 7 * day,
   historyMs: 30 * day,
   noticeDelayMs: 5 * second,
   noticeLifeMs: 60 * minute,

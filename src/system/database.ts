@@ -1,4 +1,4 @@
-import { closeSync, openSync } from 'node:fs';
+import { closeSync, existsSync, openSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import type Libsql from 'libsql';
 import { messageOf } from '../protocol/text.ts';
@@ -8,8 +8,8 @@ import { AlreadyRunning } from './unix-socket.ts';
 type Value = string | number | null;
 
 export function openSqliteFile(path: string): Libsql.Database {
-  // SQLite gives its journal the mode of the file.
-  closeSync(openSync(path, 'a', 0o600));
+  // SQLite gives its journal the mode of the file. Closing one that is in use would drop this process's locks on it.
+  if (!existsSync(path)) closeSync(openSync(path, 'a', 0o600));
   const Sqlite: typeof Libsql = createRequire(import.meta.url)('libsql');
   return new Sqlite(path);
 }

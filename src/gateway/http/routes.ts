@@ -25,6 +25,8 @@ export async function serveHttp(context: Context, webFolder: string, exchange: E
     if (request.url?.startsWith('/v1/')) await route(context, exchange);
     else serveFile(webFolder, socketOrigin(context), request, response);
   } catch (error) {
+    // The client has gone, which is no fault of ours.
+    if (request.socket?.destroyed !== false) return;
     const status = error instanceof Refusal ? error.status : 500;
     context.metrics.refusals.inc({ reason: `http_${status}` });
     // What is left of its body is not worth reading.

@@ -21,6 +21,7 @@ export function postgresBackend(url: string, log: Log): Backend {
     application_name: 'flybridge',
     types,
     keepAlive: true,
+    keepAliveInitialDelayMillis: limits.databaseMs,
     connectionTimeoutMillis: limits.databaseMs,
     // Or a process that froze in a transaction would keep its machine locked against all the others.
     idle_in_transaction_session_timeout: limits.databaseMs,

@@ -94,8 +94,9 @@ export async function takeSessionEvent(edit: Edit, event: EventPayload<'session.
   const session = await sessionFor(edit, event);
   const at = bridgeTime(event.at);
   if (kind === 'followup_delivered') edit.keep(session).queued.shift();
-  // The queue is shown apart, and the end of a turn often only repeats its last message.
-  if (kind === 'queued_followup' || !text || (kind === 'completed' && text === session.lastMessage?.value)) return;
+  // The title and the queue are shown apart, and the end of a turn often only repeats its last message.
+  if (kind === 'started' || kind === 'queued_followup' || !text) return;
+  if (kind === 'completed' && text === session.lastMessage?.value) return;
   const shownAs = ACTIVITY_KINDS[kind] ?? 'notice';
   edit.addActivity(session, { at, kind: shownAs, text });
   const isMessage = shownAs === 'agent' || shownAs === 'error';
