@@ -2,7 +2,7 @@
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { messageOf } from '../protocol/text.ts';
 import { VERSION } from '../system/installation.ts';
-import { fail, useJson } from './output.ts';
+import { fail } from './output.ts';
 
 const ID_HELP = 'Ids are in `flybridge status`, and any unique start of one will do.';
 
@@ -18,7 +18,6 @@ const program = new Command('flybridge')
   .helpCommand(true)
   .exitOverride()
   .allowExcessArguments()
-  .on('option:json', useJson)
   .action(async (options) => {
     const [unknown] = program.args;
     if (unknown) throw new Error(`There is no command "${unknown}". See flybridge --help.`);

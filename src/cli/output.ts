@@ -1,11 +1,8 @@
 import { plain } from '../protocol/text.ts';
 import type { Outcome } from '../protocol/views.ts';
 
-let json = false;
-
-export function useJson(): void {
-  json = true;
-}
+// Read from the arguments and not handed over by the parser, because this module is in more than one bundle.
+const json = process.argv.find((argument) => argument === '--json' || argument === '--') === '--json';
 
 export function wantsJson(): boolean {
   return json;

@@ -4,11 +4,9 @@ import { isMidTurn } from '../protocol/views.ts';
 import type { AgentEvent, Ask, Controls, Facts, SessionHandle, SessionIdentity } from './agent.ts';
 import type { Journal } from './journal.ts';
 import type { Ports } from './ports.ts';
-import { describe } from './preview.ts';
 import type { Projects } from './projects.ts';
 import type { Request } from './request.ts';
-import { isDeed, rateByKind } from './risk/deeds.ts';
-import type { rate } from './risk/rate.ts';
+import { RequestMaker } from './request-maker.ts';
 import { Session } from './session.ts';
 import { Signal } from './signal.ts';
 
@@ -32,11 +30,11 @@ export class Board {
   /** An answer has had its outcome. The agent may have ended the request before that. */
   readonly answerEnded = new Signal<Request>();
 
+  readonly maker: RequestMaker;
   readonly #ports: Ports;
   readonly #journal: Journal;
   readonly #projects: Projects;
   readonly #seen: Map<string, number>;
-  #rate?: typeof rate;
 
   constructor(ports: Ports, journal: Journal, projects: Projects) {
     this.#projects = projects;
@@ -46,6 +44,7 @@ export class Board {
         this.changed.emit(session);
       }
     });
+    this.maker = new RequestMaker(ports);
     this.#ports = ports;
     this.#journal = journal;
     this.#seen = ports.store.seenMarks();
@@ -55,27 +54,13 @@ export class Board {
   open(identity: SessionIdentity, controls: Controls): SessionHandle {
     const session = new Session(identity, controls);
     let joined = false;
-    let heldBack: AgentEvent[] | undefined;
-    const report = (event: AgentEvent): void => {
-      if (!heldBack && !this.#rate && event.type === 'asked' && isDeed(event.ask.action)) {
-        // The first request to need the classifier waits for it to load, and so does all that follows it.
-        const events: AgentEvent[] = [];
-        heldBack = events;
-        void this.loadClassifier().then(() => {
-          heldBack = undefined;
-          events.forEach(report);
-        });
-      }
-      if (heldBack) {
-        heldBack.push(event);
-        return;
-      }
+    const report = this.maker.whenReady((event) => {
       if (!joined && event.type === 'state') {
         joined = true;
         this.#join(session);
       }
       if (this.holds(session)) this.#apply(session, event);
-    };
+    });
     return {
       report,
       setControls: (next) => {
@@ -87,11 +72,6 @@ export class Board {
         this.touch(session);
       },
     };
-  }
-
-  /** It is large, and a daemon that is never asked anything has no use for it. */
-  async loadClassifier(): Promise<void> {
-    this.#rate = (await import('./risk/rate.ts')).rate;
   }
 
   holds(session: Session): boolean {
@@ -233,23 +213,7 @@ export class Board {
       }
       return;
     }
-    const { sha256, clock, paths } = this.#ports;
-    const { cwd } = session.facts;
-    const description = describe(ask, cwd);
-    const { action } = ask;
-    const place = { root: session.workspace?.root, cwd, paths };
-    const rating = isDeed(action) ? this.#rate?.(action, place, description.previewWasCut) : rateByKind(action);
-    if (!rating) throw new Error('The classifier is not loaded.');
-    const request: Request = {
-      ...description,
-      // With the action in it, an answer cannot reach another request that a host gives the same key later.
-      id: `apr_${sha256(JSON.stringify([session.id, ask.key, ask.action])).slice(0, 32)}`,
-      session,
-      ask,
-      createdAt: ask.raisedAt ?? clock.now(),
-      rating,
-      claimed: false,
-    };
+    const request = this.maker.make(session, ask);
     session.requests.set(ask.key, request);
     this.requests.set(request.id, request);
     this.requestChanged.emit(request);

@@ -73,7 +73,7 @@ export class Rig {
     const ports = { clock: this.clock, store: this.store, configStorage, paths: systemPaths, sha256, warn };
     this.core = new Core(ports, [this.#agent()]);
     this.app = new AppServer(this.core, { name: 'test', version: '0', pid: 1, deskUrl: '', demo: false });
-    await this.core.board.loadClassifier();
+    await this.core.board.maker.loadClassifier();
     await this.core.start();
     return this;
   }

@@ -15,8 +15,10 @@ export function isDeed(action: Action): action is Deed {
   return !(action.kind in NOT_DEEDS);
 }
 
-export function rateByKind({ kind }: Exclude<Action, Deed>): Rating {
+/** A deed comes here only if the classifier failed to load, as after an upgrade under a running daemon. */
+export function rateByKind(action: Action): Rating {
   const findings = new Findings();
-  findings.note('unproved', NOT_DEEDS[kind]);
+  if (isDeed(action)) findings.note('unreadable', 'Could not be checked');
+  else findings.note('unproved', NOT_DEEDS[action.kind]);
   return findings.rating();
 }
