@@ -45,7 +45,7 @@ class Site {
       port: 0,
       trustProxy: false,
       allowedTargets: [this.receiver.origin],
-      webFolder: join(checkout, 'dist/web'),
+      webFolder: join(checkout, 'dist/phone'),
       log: new Log((line) => this.logged.push(JSON.parse(line))),
       ...options,
     });
