@@ -1,5 +1,6 @@
-// Writes the pictures in docs/images/ from `flybridge demo`, in a throw-away HOME.
+// Writes the pictures in docs/images/ from `flybridge demo` and a gateway, in a throw-away HOME.
 import type { BrowserContextOptions, Page } from 'playwright-core';
+import { ownerOf } from '../test/gateway/support/phone.ts';
 import { button, cards, launchBrowser, NARROW, openPage } from '../test/support/browser.ts';
 import { Sandbox } from '../test/support/sandbox.ts';
 
@@ -22,6 +23,18 @@ try {
   await shoot('inbox-dark', { ...DESK, colorScheme: 'dark' });
   await shoot('session', DESK, (page) => page.locator('.session-row').first().click());
   await shoot('phone', NARROW);
+
+  // The gateway's app, with two sample machines.
+  const gateway = await sandbox.serve(['gateway', '--port', '0']);
+  const owner = await ownerOf(gateway, gateway.url);
+  const [laptop, server] = [await owner.pair(), await owner.pair({ deviceName: 'build-server' })];
+  await laptop.connect([laptop.summary('working', { displayName: 'Add a discount code field' })]);
+  await laptop.ask('$ npm install zod', { hints: { packageInstall: true, networkAccess: true } });
+  server.project.displayName = 'api';
+  await server.connect([server.summary('working', { displayName: 'Speed up the import' })]);
+  const page = await openPage(browser, (await owner.ask('new_sign_in_code')).link, { ...NARROW, deviceScaleFactor: 2 });
+  await button(page, 'Allow').click({ trial: true });
+  await page.screenshot({ path: 'docs/images/gateway-inbox.png', animations: 'disabled' });
   await browser.close();
 } finally {
   await sandbox.close();

@@ -1,10 +1,7 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { button, cards, press, signIn } from '../support/browser.ts';
-import { checkout } from '../support/sandbox.ts';
-import { countOf, stage, stopClock, textOf, useStage } from './stage.ts';
+import { countOf, textOf } from '../support/assertions.ts';
+import { button, cards, gzippedSizeOfLoad, press, signIn } from '../support/browser.ts';
+import { stage, stopClock, useStage } from './stage.ts';
 
 useStage();
 
@@ -82,12 +79,8 @@ test('the config sets the appearance, and its faults are shown', async () => {
 });
 
 test('all that the first screen loads is within 50 kB gzipped', async () => {
-  const paths = new Set();
+  let size: () => number;
   stage.session().ask('make');
-  await stage.open(undefined, (page) => page.on('request', (request) => paths.add(new URL(request.url()).pathname)));
-  const sizes = [...paths].map(
-    (path) => gzipSync(readFileSync(join(checkout, 'dist/web', path === '/' ? 'index.html' : path))).length,
-  );
-  expect(sizes.length).toBeGreaterThanOrEqual(3);
-  expect(sizes.reduce((sum, size) => sum + size)).toBeLessThanOrEqual(50_000);
+  await stage.open(undefined, (page) => (size = gzippedSizeOfLoad(page, 'dist/web')));
+  expect(size()).toSatisfy((bytes) => bytes > 20_000 && bytes <= 50_000);
 });

@@ -1,7 +1,8 @@
 // The page's clock is stopped in these, so "at once" and "later" are exact.
 import { expect, test } from 'vitest';
+import { countOf, textOf } from '../support/assertions.ts';
 import { button, cards, NARROW, WIDE } from '../support/browser.ts';
-import { countOf, stage, stopClock, TIER_C, textOf, useStage } from './stage.ts';
+import { stage, stopClock, TIER_C, useStage } from './stage.ts';
 
 useStage();
 

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
+import { countOf, textOf } from '../support/assertions.ts';
 import { button, press } from '../support/browser.ts';
 import { BusClient } from '../support/bus-client.ts';
-import { countOf, stage, textOf, useStage } from './stage.ts';
+import { stage, useStage } from './stage.ts';
 
 useStage();
 

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
+import { countOf, textOf } from '../support/assertions.ts';
 import { cards, press } from '../support/browser.ts';
-import { countOf, stage, textOf, useStage } from './stage.ts';
+import { stage, useStage } from './stage.ts';
 
 useStage();
 

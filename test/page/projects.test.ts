@@ -1,7 +1,8 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { AppServer } from '../../src/core/app-server.ts';
+import { countOf, textOf } from '../support/assertions.ts';
 import { button, press } from '../support/browser.ts';
-import { countOf, stage, textOf, useStage } from './stage.ts';
+import { stage, useStage } from './stage.ts';
 
 useStage();
 

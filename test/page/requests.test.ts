@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { NoEvidence } from '../../src/core/agent.ts';
+import { countOf, textOf } from '../support/assertions.ts';
 import { button, cards, press } from '../support/browser.ts';
-import { countOf, edit, longDiff, question, stage, TIER_C, textOf, useStage } from './stage.ts';
+import { edit, longDiff, question, stage, TIER_C, useStage } from './stage.ts';
 
 useStage();
 

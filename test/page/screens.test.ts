@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { accessibilityFaults, button, cards, NARROW, press, WIDE } from '../support/browser.ts';
+import { button, cards, NARROW, press, screenFaults, WIDE } from '../support/browser.ts';
 import { BusClient } from '../support/bus-client.ts';
 import { edit, longDiff, question, stage, TIER_C, useStage } from './stage.ts';
 
@@ -49,13 +49,7 @@ describe.each([
   test.each(['light', 'dark'])('every screen is accessible and fits: %s', async (colorScheme) => {
     const page = await stage.blankPage({ ...size, colorScheme, reducedMotion: 'reduce' });
     const check = async (name, landmark) => {
-      await landmark.first().waitFor();
-      await page.evaluate(() => Promise.allSettled(document.getAnimations().map(({ finished }) => finished)));
-      expect(await accessibilityFaults(page), name).toEqual([]);
-      const overflowing = await page.$$eval('html, .scroller, dialog', (all) =>
-        all.filter((each) => each.scrollWidth > each.clientWidth).map((each) => each.className),
-      );
-      expect(overflowing, name).toEqual([]);
+      expect(await screenFaults(landmark), name).toEqual([]);
     };
     const go = (name) => page.getByRole('navigation').getByRole('link', { name }).click();
 

@@ -141,14 +141,6 @@ export async function stopClock(page) {
   await page.clock.pauseAt(Date.now());
 }
 
-export function textOf(locator) {
-  return expect.poll(async () => (await locator.allInnerTexts()).join('\n'));
-}
-
-export function countOf(locator) {
-  return expect.poll(() => locator.count());
-}
-
 export function edit(path, hunks, change = 'update') {
   return { kind: 'edit', files: [{ path, change, hunks }] };
 }

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
+import { countOf, textOf } from '../support/assertions.ts';
 import { cards } from '../support/browser.ts';
-import { countOf, edit, question, stage, textOf, useStage } from './stage.ts';
+import { edit, question, stage, useStage } from './stage.ts';
 
 useStage();
 

@@ -1,8 +1,10 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { join } from 'node:path';
 import type { AxeResults } from 'axe-core';
 import { type Browser, type BrowserContextOptions, chromium, type Locator, type Page } from 'playwright-core';
 import { chromiumPath } from './programs.ts';
+import { checkout } from './sandbox.ts';
 
 export const WIDE = { viewport: { width: 1280, height: 860 } };
 export const NARROW = { viewport: { width: 375, height: 740 }, hasTouch: true, isMobile: true };
@@ -56,7 +58,26 @@ export async function press(within: Page | Locator, name: string): Promise<void>
   }
 }
 
-export async function accessibilityFaults(page: Page): Promise<string[]> {
+/** Once the landmark shows and all is still: axe's violations, and whatever overflows to the side. */
+export async function screenFaults(landmark: Locator): Promise<string[]> {
+  const page = landmark.page();
+  await landmark.first().waitFor();
+  await page.evaluate(() => Promise.allSettled(document.getAnimations().map(({ finished }) => finished)));
+  const overflowing = await page.$$eval('html, .scroller, dialog', (all) =>
+    all.filter((each) => each.scrollWidth > each.clientWidth).map((each) => `overflow: ${each.className}`),
+  );
+  return [...(await accessibilityFaults(page)), ...overflowing];
+}
+
+/** Call it before the page loads. The function that it returns adds up all that has been fetched since. */
+export function gzippedSizeOfLoad(page: Page, folder: string): () => number {
+  const paths = new Set<string>();
+  page.context().on('request', (request) => paths.add(new URL(request.url()).pathname));
+  const sizeOf = (path: string) => statSync(join(checkout, folder, `${path === '/' ? 'index.html' : path}.gzip`)).size;
+  return () => [...paths].reduce((sum, path) => sum + sizeOf(path), 0);
+}
+
+async function accessibilityFaults(page: Page): Promise<string[]> {
   await page.evaluate(readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8'));
   const { violations } = await page.evaluate<AxeResults>('axe.run({ resultTypes: ["violations"] })');
   return violations.flatMap(({ id, nodes }) =>

@@ -1,5 +1,7 @@
 import type { VNode } from 'preact';
 
+const MOST_SIDE_BY_SIDE = 5;
+
 export interface Option {
   value: string;
   label: string;
@@ -15,9 +17,23 @@ interface SegmentsProps {
   onChange(value: string): void;
 }
 
-/** A choice of one among a few. */
+/** A choice of one. Too many to show at once become a menu. */
 export function Segments({ label, options, chosen, disabled, onChange }: SegmentsProps): VNode {
   const { value, hint } = chosen ?? {};
+  if (options.length > MOST_SIDE_BY_SIDE) {
+    return (
+      <label class="field">
+        <span class="label">{label}</span>
+        <select value={value} disabled={disabled} onChange={({ currentTarget }) => onChange(currentTarget.value)}>
+          {options.map((option) => (
+            <option key={option.value} value={option.value}>
+              {option.label}
+            </option>
+          ))}
+        </select>
+      </label>
+    );
+  }
   return (
     <fieldset class="field" disabled={disabled}>
       <legend class="label">{label}</legend>

@@ -17,7 +17,7 @@ export function InstallGuide(): VNode {
       <ol class="guide">
         {code && (
           <li>
-            Copy your {signInCode ? 'sign-in' : 'pairing'} code. It has not been used.
+            Copy your {signInCode ? 'sign-in' : 'pairing'} code.
             <Code code={code} />
             <CopyButton key={code} label="Copy code" text={code} primary />
           </li>

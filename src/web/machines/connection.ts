@@ -35,7 +35,7 @@ export class Connection<Outgoing, Incoming extends { type: string }> {
 
   constructor(listener: ConnectionListener<Incoming>) {
     this.#listener = listener;
-    addEventListener('online', () => this.check());
+    for (const change of ['online', 'offline']) addEventListener(change, () => this.check());
     document.addEventListener('visibilitychange', () => {
       if (!document.hidden) this.check();
     });

@@ -10,7 +10,6 @@ import { Note, OutcomeNote } from '../ui/outcome-note.tsx';
 import { Screen } from '../ui/screen.tsx';
 import { useSender } from '../ui/sender.ts';
 import { type Look, State } from '../ui/state.tsx';
-import { ProjectRows } from './project-rows.tsx';
 
 const STATES: Record<LinkView['state'] | 'unknown', [label: string, look: Look]> = {
   unpaired: ['Not paired', 'idle'],
@@ -22,7 +21,7 @@ const STATES: Record<LinkView['state'] | 'unknown', [label: string, look: Look]>
 };
 
 export function ProjectsScreen({ machine }: { machine: Machine }): VNode {
-  const { home, link } = machine.view.value ?? {};
+  const { home, link, projects = [] } = machine.view.value ?? {};
   const sender = useSender(machine);
   const disabled = !machine.online.value || sender.pending.value;
   const outside = [...machine.sessions.value.values()].filter(({ projectId }) => !projectId);
@@ -34,7 +33,19 @@ export function ProjectsScreen({ machine }: { machine: Machine }): VNode {
     <Screen title="Projects">
       {link && <Link link={link} online={machine.online.value} />}
       <Group title="Registered" hint="A gateway reaches only these folders and their git worktrees.">
-        <ProjectRows machine={machine} />
+        {projects.map(({ id: projectId, name, root }) => (
+          <Row key={projectId} title={name} detail={root && plain(shortPath(root, home))}>
+            {(armed) => (
+              <Button
+                look="quiet"
+                disabled={disabled || !armed}
+                onClick={() => sender.send({ type: 'remove_project', projectId })}
+              >
+                Remove
+              </Button>
+            )}
+          </Row>
+        ))}
         <EntryRow label="Folder" placeholder="~/code/project" action="Add" disabled={disabled} submit={add} />
       </Group>
       {outcome?.status !== 'done' && <OutcomeNote outcome={outcome} />}

@@ -126,7 +126,7 @@ function CodeDialog({ title, code, onClose }: { title: string; code: SignInCode;
   return (
     <Dialog title={title} onClose={onClose}>
       <p>
-        Open the link there, or go to <strong>{new URL(code.link).host}</strong> and type:
+        Open the link on the other device, or go to <strong>{new URL(code.link).host}</strong> and type:
       </p>
       <Code code={code.code} />
       <p class="hint">It works once, until {when(code.expiresAt)}, and is not shown again.</p>

@@ -4,7 +4,6 @@ import type { MachineView } from '../../../protocol/views.ts';
 import { Segments } from '../../compose/segments.tsx';
 import type { Machine } from '../../machines/machine.ts';
 import { Presence } from '../../machines/presence.tsx';
-import { ProjectRows } from '../../projects/project-rows.tsx';
 import { screenHref } from '../../shell/route.ts';
 import { Group, Row } from '../../ui/group.tsx';
 import { Note, OutcomeNote } from '../../ui/outcome-note.tsx';
@@ -12,18 +11,25 @@ import { Screen } from '../../ui/screen.tsx';
 import { useSender } from '../../ui/sender.ts';
 import { ask } from '../client.ts';
 import { Confirm } from './confirm.tsx';
-import { SwitchRow } from './switch-row.tsx';
 import { when } from './when.ts';
 
 type Policy = NonNullable<NonNullable<MachineView['plainV1']>['policy']>;
 
 const WAITS = [2, 10, 30, 60].map((minutes) => ({ value: String(minutes * 60), label: `${minutes} min` }));
+const TIER_A = [
+  { value: 'ask', label: 'Ask' },
+  { value: 'allow', label: 'Allow without asking' },
+];
 const FIRST_POLICY: Policy = { autoApproveTierA: false, approvalSeconds: 600 };
 
 export function MachineScreen({ machine }: { machine: Machine }): VNode {
   const { system = '', bridgeVersion, since, online } = machine.pairing.value ?? {};
   const { hosts = [], projects = [], plainV1 } = machine.view.value ?? {};
   const name = machine.name.value;
+  const removeProject = async (projectId: string): Promise<void> => {
+    const { status, message } = await machine.client.command({ type: 'remove_project', projectId });
+    if (status !== 'done') throw new Error(message);
+  };
   const howToAdd = (
     <>
       To add one, run <code>flybridge project add</code> in its folder.
@@ -42,15 +48,34 @@ export function MachineScreen({ machine }: { machine: Machine }): VNode {
             detail="It speaks plain protocol v1. Whoever controls the gateway can start agents on it, read previews and allow requests."
           />
         )}
-        {hosts.map(({ id, display_name, version = '', diagnostic }) => (
-          <Row key={id} title={`${display_name} ${version}`} detail={plain(diagnostic)} />
-        ))}
         <Row title="Log" href={screenHref('log', machine)} />
       </Group>
       <Group title="Projects" hint={howToAdd}>
-        <ProjectRows machine={machine} />
+        {projects.map((project) => (
+          <Row
+            key={project.id}
+            title={project.name}
+            aside={
+              machine.online.value && (
+                <Confirm
+                  label="Remove"
+                  question={`Remove ${project.name}?`}
+                  consequence="No file is touched. It can be added again only at the machine."
+                  work={() => removeProject(project.id)}
+                />
+              )
+            }
+          />
+        ))}
         {projects.length === 0 && <p class="row hint">None yet, so none of its sessions show here.</p>}
       </Group>
+      {hosts.length > 0 && (
+        <Group title="Agents">
+          {hosts.map(({ id, display_name, version = '', diagnostic }) => (
+            <Row key={id} title={`${display_name} ${version}`} detail={plain(diagnostic)} />
+          ))}
+        </Group>
+      )}
       {plainV1 && <PolicySettings machine={machine} policy={plainV1.policy} />}
       <Group title="Pairing">
         <Row
@@ -80,13 +105,15 @@ function PolicySettings({ machine, policy }: { machine: Machine; policy: Policy 
         title="Policy"
         hint={!policy && 'Not yet set from here, so the machine keeps what it had. A change sets both.'}
       >
-        <SwitchRow
-          label="Allow Tier A without asking"
-          hint="What provably only reads, inside the project."
-          on={policy?.autoApproveTierA ?? false}
-          disabled={disabled}
-          onChange={(autoApproveTierA) => change({ autoApproveTierA })}
-        />
+        <div class="row">
+          <Segments
+            label="Tier A, which provably only reads"
+            options={TIER_A}
+            chosen={policy && TIER_A[Number(policy.autoApproveTierA)]}
+            disabled={disabled}
+            onChange={(value) => change({ autoApproveTierA: value === 'allow' })}
+          />
+        </div>
         <div class="row">
           <Segments
             label="A request waits here for"
