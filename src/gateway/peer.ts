@@ -12,6 +12,8 @@ const FRAME_OVERHEAD_BYTES = 64;
 
 /** Whatever is on the gateway's side of a socket. */
 export interface Party {
+  /** Whether a command is under way, which a drain waits for. */
+  readonly awaitsAck?: boolean;
   /** Is given frames in order, one batch at a time. */
   handle(frames: string[]): Promise<void>;
   /** Called when the socket has closed and its last frame has been handled. */
@@ -49,6 +51,10 @@ export class Peer<Frame> {
 
   get isOpen(): boolean {
     return this.#socket.readyState === this.#socket.OPEN;
+  }
+
+  get awaitsAck(): boolean {
+    return this.#party?.awaitsAck ?? false;
   }
 
   /** `doorkeeper` has the frames until it admits the peer, which must be within `waitMs`. */

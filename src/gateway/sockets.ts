@@ -62,8 +62,7 @@ export class Sockets {
   /** Gives commands that are under way time for their acks. Resolves once all that was received has been handled. */
   async close(): Promise<void> {
     const deadline = performance.now() + limits.drainMs;
-    while (performance.now() < deadline && [...this.bridges].some((bridge) => bridge.awaitsAck))
-      await sleep(ACK_CHECK_MS);
+    while (performance.now() < deadline && [...this.#peers].some((peer) => peer.awaitsAck)) await sleep(ACK_CHECK_MS);
     for (const peer of this.#peers) peer.close(CLOSE.goingAway, 'The gateway is shutting down.');
     await Promise.all([...this.#peers].map((peer) => peer.ended));
   }

@@ -112,7 +112,7 @@ onBothDatabases((test) => {
     const key = randomUUID();
     void machine.command(send(bridge, 'typed once'), key);
     const command = await bridge.command();
-    await bridge.wire.close();
+    await Promise.all([bridge.wire.close(), phone.wire.close()]);
     await site.restart();
 
     const reloaded = await (await phone.reopen()).watch(bridge.id);

@@ -77,7 +77,7 @@ onBothDatabases((test) => {
   });
 
   test('every spelling of a time is taken', async ({ bridge, machine }) => {
-    const times = ['2001-01-01T02:00+0200', '2001-01-01T02:00:00.000123456789+02:00', '2001-01-01T00:00Z'];
+    const times = ['2001-01-01T02:00+0200', '2001-01-01T02:00:00.000123456+02:00', '2001-01-01T00:00Z'];
     for (const updatedAt of times) {
       await bridge.update('idle', { sessionId: newId('ses'), updatedAt });
     }

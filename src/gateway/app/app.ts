@@ -32,6 +32,10 @@ export class App implements Party {
     void this.#refresh();
   }
 
+  get awaitsAck(): boolean {
+    return [...this.#channels.values()].some((channel) => channel.awaitsAck);
+  }
+
   async handle(frames: string[]): Promise<void> {
     for (const text of frames) {
       if (!this.#peer.isOpen) return;

@@ -44,6 +44,10 @@ export class Channel {
     this.#stopListening = context.store.on(`machine:${machineId}`, this.#refresh);
   }
 
+  get awaitsAck(): boolean {
+    return this.#awaited.size > 0;
+  }
+
   /** Throws only if the gateway itself fails. A command may then be on record, so the app must not be told "failed". */
   async receive(input: unknown, sentAt: number): Promise<void> {
     try {
@@ -88,7 +92,10 @@ export class Channel {
       await this.#feed?.next(db),
       ...(await this.#outcomes(db)),
     ]);
-    for (const message of messages) if (message) this.#outlet.send(message);
+    for (const message of messages) {
+      if (message?.type === 'outcome') this.#awaited.delete(message.id);
+      if (message) this.#outlet.send(message);
+    }
   }
 
   async #outcomes(db: Db): Promise<ServerMessage[]> {
@@ -98,9 +105,7 @@ export class Channel {
     const outcomes = new Map(rows.map(({ key, outcome }) => [key, outcome]));
     return [...this.#awaited].flatMap(([id, key]) => {
       const outcome = outcomes.get(key);
-      if (!outcome) return [];
-      this.#awaited.delete(id);
-      return { type: 'outcome', id, outcome: fromJson(outcome) } as const;
+      return outcome ? { type: 'outcome', id, outcome: fromJson(outcome) } : [];
     });
   }
 }
