@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync, mkdirSync, symlinkSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { claude } from './hosts/hosts.ts';
@@ -15,7 +15,11 @@ test('the packed package does the main job outside the checkout, with only its d
   const copy = join(world.root, 'copy');
   const tracked = ['src', 'scripts', 'package.json', 'package-lock.json', 'tsconfig.json', 'README.md', 'LICENSE'];
   for (const path of tracked) cpSync(join(checkout, path), join(copy, path), { recursive: true });
-  symlinkSync(join(checkout, 'node_modules'), join(copy, 'node_modules'));
+  // One link each, so that if npm ever empties this folder it takes only links.
+  mkdirSync(join(copy, 'node_modules'));
+  for (const name of readdirSync(join(checkout, 'node_modules'))) {
+    symlinkSync(join(checkout, 'node_modules', name), join(copy, 'node_modules', name));
+  }
   const env = { ...world.env, PATH: `${world.env.PATH}:${join(process.execPath, '..')}` };
   execFileSync('npm', ['pack', '--offline', '--pack-destination', world.root], { cwd: copy, env, stdio: 'pipe' });
 
