@@ -35,7 +35,8 @@ export function RequestCard({ machine, session, request, sender }: RequestCardPr
   const detail = useDetail(machine, request);
   const online = machine.online.value;
   const pending = sender.pending.value;
-  const { tier, reasons, notes, questions, limitation } = request;
+  const { tier, reasons, questions, limitation } = request;
+  const notes = request.notes.filter((note) => !reasons.includes(note));
   const outage = machine.caughtUp.value ? `${machine.name.value} is offline` : 'Disconnected';
   const answering = {
     request,
@@ -56,7 +57,7 @@ export function RequestCard({ machine, session, request, sender }: RequestCardPr
         <Age since={request.createdAt} />
       </div>
       <Origin machine={machine} session={session} subagent={request.subagent} link={titleOf(session)} />
-      {(tier === 'C' || reasons.length > 0) && (
+      {(tier === 'C' || (reasons.length > 0 && !questions)) && (
         <p class="note reasons">
           <Icon name={tier === 'C' ? 'warning' : 'info'} />
           <span>
