@@ -55,11 +55,11 @@ async function connectFleet(fleet: PlainBridge[]): Promise<void> {
   const waiting = fleet.entries();
   const connectSome = async (): Promise<void> => {
     for (const [index, bridge] of waiting) {
-      const { ok } = await bridge.handshake(
+      const result = await bridge.handshake(
         {},
         { headers: { 'x-forwarded-for': `10.0.${index >> 8}.${index & 255}` } },
       );
-      if (!ok) throw new Error('A bridge was refused.');
+      if (!result?.ok) throw new Error(`Bridge ${index} was refused: ${result?.error ?? (await bridge.wire.closed)}`);
       await bridge.hello({ sessions: [bridge.summary('idle')] });
     }
   };
@@ -106,7 +106,7 @@ async function measure(name: string, databaseUrl?: string): Promise<Row[]> {
     const fleet = await pairFleet(sandbox, databaseUrl, first.url);
     heartbeats = setInterval(() => {
       for (const bridge of fleet)
-        if (bridge.wire?.isOpen) bridge.wire.send(bridge.event('device.heartbeat', { activeSessions: 0 }));
+        if (bridge.wire?.isOpen && bridge.wire.frames.some(({ ok }) => ok)) bridge.wire.send(bridge.event('device.heartbeat', { activeSessions: 0 }));
     }, device.heartbeatMs);
     await connectFleet(fleet);
     let mostMiB = 0;
