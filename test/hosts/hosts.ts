@@ -1,9 +1,12 @@
 // How each host is driven in a test.
 import { rmSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { afterAll, afterEach, beforeAll } from 'vitest';
 import { until } from '../support/until.ts';
 import { World } from '../support/world.ts';
+
+export const MCP_SERVER = fileURLToPath(new URL('../support/mcp-server.mjs', import.meta.url));
 
 export const claude = {
   agent: 'claude',

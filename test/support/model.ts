@@ -54,11 +54,12 @@ const openai = {
   }),
   encode(parts) {
     const response = { id: nextId('resp') };
-    const items = parts.map(({ say, tool, namespace, input }) =>
-      tool
+    const items = parts.map(({ say, code, tool, namespace, input }) => {
+      if (code) return { type: 'custom_tool_call', call_id: nextId('call'), name: 'exec', input: code };
+      return tool
         ? { type: 'function_call', call_id: nextId('call'), name: tool, namespace, arguments: JSON.stringify(input) }
-        : { type: 'message', id: nextId('msg'), role: 'assistant', content: [{ type: 'output_text', text: say }] },
-    );
+        : { type: 'message', id: nextId('msg'), role: 'assistant', content: [{ type: 'output_text', text: say }] };
+    });
     return events([
       { type: 'response.created', response },
       ...items.map((item) => ({ type: 'response.output_item.done', item })),
@@ -82,8 +83,8 @@ export function gate(step = { say: 'Finished.' }) {
 }
 
 /**
- * A model for Claude Code and Codex that follows scripts. A step is `{say}`, `{run}`, `{tool, input}`, `{fail}`, a
- * list of those for one reply, or a function of the request that gives one.
+ * A model for Claude Code and Codex that follows scripts. A step is `{say}`, `{run}`, `{tool, input}`, `{fail}`,
+ * `{code}` for Codex's code mode, a list of those for one reply, or a function of the request that gives one.
  */
 export class ScriptedModel {
   #scripts = new Map();
@@ -127,7 +128,8 @@ export class ScriptedModel {
     if (!dialect) return response.writeHead(404).end();
     const body = JSON.parse(await readText(request));
     // Side calls, such as for a title, carry no tools or ask for JSON.
-    const script = body.tools?.length > 0 && !body.text?.format ? this.#scriptFor(body) : undefined;
+    const hasTools = body.tools?.length > 0 || body.input?.some(({ tools }) => tools?.length > 0);
+    const script = hasTools && !body.text?.format ? this.#scriptFor(body) : undefined;
     script?.requests.push(body);
     const next = script?.steps.shift() ?? { say: 'Finished.' };
     const step = typeof next === 'function' ? await next(body) : next;
