@@ -21,6 +21,8 @@ export type Action =
       leavesSandbox?: boolean;
       /** The outermost `bash -lc` or the like was put there by the host, not typed by the model. */
       wrapped?: boolean;
+      /** Shown in place of `command`, if handing this to the system's shell is all that it does. */
+      script?: string;
     }
   | { kind: 'edit'; files: FileChange[] }
   | {

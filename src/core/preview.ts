@@ -29,8 +29,10 @@ export function describe({ action, notes = [] }: Ask, cwd: string | undefined): 
 
 function words(action: Action, cwd: string | undefined): { heading: string; summary: string; detail: string } {
   switch (action.kind) {
-    case 'command':
-      return { heading: 'Run a command', summary: `$ ${action.command}`, detail: action.command };
+    case 'command': {
+      const detail = action.script ?? action.command;
+      return { heading: 'Run a command', summary: `$ ${detail}`, detail };
+    }
     case 'edit': {
       const lines = action.files.map((file) => changeLine(file, cwd));
       return {

@@ -1,5 +1,5 @@
 import { type ChildProcessWithoutNullStreams, execFile, spawn } from 'node:child_process';
-import { accessSync, constants, statSync } from 'node:fs';
+import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { parseJson } from '../protocol/json.ts';
@@ -21,6 +21,11 @@ export function findProgram(name: string): string | undefined {
         return false;
       }
     });
+}
+
+/** Without this, the complaint would be that /bin/sh is missing, or there would be none and every command would fail. */
+export function checkFolderExists(cwd: string): void {
+  if (!existsSync(cwd)) throw new Error(`This session's folder is gone. Put it back, or start a new session: ${cwd}`);
 }
 
 /** Ours, less what would point an agent at Flybridge or make it think that it runs inside another. */

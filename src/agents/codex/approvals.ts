@@ -10,7 +10,8 @@ interface Pending {
   key: string;
   thread: Thread;
   itemId: string;
-  isQuestion: boolean;
+  /** Whether a no would show. Where it would not, all that we can log is that it was answered. */
+  showsNo: boolean;
   /** Set once another client has answered it. */
   verdictTimer?: NodeJS.Timeout;
 }
@@ -37,7 +38,7 @@ export class Approvals {
     // The server replays a request with its id, so this is the same after our restart.
     const key = [thread.id, id, itemId, startedAtMs].join(' ');
     const { parentThreadId, agentNickname, agentRole } = thread.info;
-    this.#pending.set(id, { key, thread, itemId, isQuestion: translation.action.kind === 'question' });
+    this.#pending.set(id, { key, thread, itemId, showsNo: translation.declinesItem === true });
     this.#session.report({
       type: 'asked',
       ask: {
@@ -87,7 +88,7 @@ export class Approvals {
     if (!pending) return;
     this.#pending.delete(id);
     clearTimeout(pending.verdictTimer);
-    const inTerminal = yes === undefined ? undefined : !yes ? 'deny' : pending.isQuestion ? 'answer' : 'allow';
+    const inTerminal = yes === undefined ? undefined : !yes ? 'deny' : pending.showsNo ? 'allow' : 'answer';
     this.#session.report({ type: 'settled', key: pending.key, inTerminal });
   }
 

@@ -5,6 +5,7 @@ import { limits } from '../../protocol/limits.ts';
 import { oneLine } from '../../protocol/text.ts';
 import type { Activity } from '../../protocol/views.ts';
 import type { Item } from './schemas.ts';
+import { scriptOf } from './script.ts';
 
 const TextPart = v.object({ text: v.string() });
 
@@ -22,7 +23,7 @@ export function changesOf({ changes = [] }: Item): FileChange[] {
 function toolLine(item: Item, cwd: string): string | undefined {
   switch (item.type) {
     case 'commandExecution':
-      return `$ ${item.command?.replace(/^\S*\/(?:ba|z)?sh -l?c (?:'([^']*)'|([\w./-]+))$/, '$1$2')}`;
+      return `$ ${scriptOf(item.command ?? '') ?? item.command}`;
     case 'fileChange':
       return `Edit ${item.changes?.map(({ path }) => path.replace(`${cwd}/`, '')).join(', ')}`;
     case 'webSearch':

@@ -5,6 +5,7 @@ import type { Answer } from '../../protocol/app.ts';
 import { changesOf } from './items.ts';
 import type { ServerRequest } from './rpc.ts';
 import type { Item } from './schemas.ts';
+import { scriptOf } from './script.ts';
 
 const maybeText = v.nullish(v.string());
 const common = {
@@ -51,6 +52,13 @@ const KnownRequest = v.variant('method', [
 export type KnownRequest = v.InferOutput<typeof KnownRequest>;
 
 const EmptyForm = v.object({ properties: v.strictObject({}) });
+/** Codex's own question before it calls an MCP tool. */
+const ToolCall = v.object({
+  codex_approval_kind: v.literal('mcp_tool_call'),
+  tool_name: v.string(),
+  tool_params: v.optional(v.unknown()),
+  persist: v.optional(v.unknown()),
+});
 
 export function parseRequest(message: ServerRequest): KnownRequest | undefined {
   const result = v.safeParse(KnownRequest, message);
@@ -67,6 +75,12 @@ export interface Translation {
 }
 
 const DECISIONS = { allow: 'accept', allow_session: 'acceptForSession', deny: 'decline', answer: 'decline' } as const;
+const MCP_RESULTS = {
+  allow: { action: 'accept', content: {} },
+  allow_session: { action: 'accept', content: {}, _meta: { persist: 'session' } },
+  deny: { action: 'decline' },
+  answer: { action: 'decline' },
+};
 const decide = ({ decision }: Answer): object => ({ decision: DECISIONS[decision] });
 
 /** `item` is the one that the request is about, and `alwaysAsks` whether this thread asks even inside its sandbox. */
@@ -78,7 +92,7 @@ export function translate({ method, params }: KnownRequest, item: Item | undefin
       const leavesSandbox = Boolean(reason) || Boolean(extra) || !alwaysAsks;
       return {
         action: plain
-          ? { kind: 'command', command, cwd: cwd ?? undefined, leavesSandbox, wrapped: true }
+          ? { kind: 'command', command, cwd: cwd ?? undefined, leavesSandbox, wrapped: true, script: scriptOf(command) }
           : {
               kind: 'tool',
               name: network ? 'the network' : 'a running command',
@@ -136,15 +150,15 @@ export function translate({ method, params }: KnownRequest, item: Item | undefin
     }
     case 'mcpServer/elicitation/request': {
       const yesOrNo = params.mode === 'form' && v.is(EmptyForm, params.requestedSchema);
+      const { serverName, message, _meta: details } = params;
+      const call = yesOrNo && v.is(ToolCall, details) ? details : undefined;
       return {
-        action: {
-          kind: 'tool',
-          name: params.serverName,
-          input: { message: params.message, details: params._meta ?? undefined },
-        },
-        notes: [!yesOrNo && 'It asks for more than a yes or no, which only Codex itself can take.'],
-        can: { allow: yesOrNo },
-        result: ({ decision }) => (decision === 'allow' ? { action: 'accept', content: {} } : { action: 'decline' }),
+        action: call
+          ? { kind: 'tool', name: `mcp__${serverName}__${call.tool_name}`, input: call.tool_params }
+          : { kind: 'tool', name: serverName, input: { message, details: details ?? undefined } },
+        notes: [call && message, !yesOrNo && 'It asks for more than a yes or no, which only Codex itself can take.'],
+        can: { allow: yesOrNo, allowForSession: [call?.persist].flat().includes('session') ? 'this tool' : undefined },
+        result: ({ decision }) => MCP_RESULTS[decision],
       };
     }
   }

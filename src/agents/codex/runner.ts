@@ -1,5 +1,6 @@
 import type { AgentContext, Controls, Runner, SessionHandle, StartedSession } from '../../core/agent.ts';
 import { limits } from '../../protocol/limits.ts';
+import { checkFolderExists } from '../../system/children.ts';
 import { Conversation } from './conversation.ts';
 import { identityOf } from './host.ts';
 import { launchServer } from './private-server.ts';
@@ -62,6 +63,7 @@ export class CodexRunner implements Runner {
   #conversation(saved: StartedSession, handle: SessionHandle): Conversation {
     let loading: Promise<Thread> | undefined;
     const conversation: Conversation = new Conversation(handle, async () => {
+      checkFolderExists(saved.cwd);
       loading ??= this.#withServer((server) => this.#load(server, saved, conversation)).finally(
         () => (loading = undefined),
       );

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { limits } from '../../protocol/limits.ts';
+import { Awaited } from '../../system/awaited.ts';
 import type { Rpc } from './rpc.ts';
 import { type Item, type Notification, Opened, type Settings, type ThreadInfo, type Turn } from './schemas.ts';
 
@@ -28,7 +29,10 @@ export class Thread {
   readonly items = new Map<string, Item>();
   /** Sent with every join, so that a thread that we started never comes back with other permissions. */
   overrides: object = {};
+  /** Resolves once the turn that we last began can be steered and interrupted, which is a moment after it is accepted. */
+  underWay: Promise<void> = Promise.resolve();
   readonly #listener: ThreadListener;
+  readonly #turnNews = new Awaited<string>('Codex');
   #subscribed = false;
   #holds = 0;
   #work: Promise<unknown> = Promise.resolve();
@@ -114,12 +118,14 @@ export class Thread {
   turnBegan(turn: Turn): void {
     if (turn.id === this.turn?.id) return;
     this.#takeTurn(turn);
+    this.underWay = this.#turnNews.expect(turn.id).catch(() => {});
     this.#listener.threadChanged(this);
   }
 
   #takeTurn({ items, ...turn }: Turn): void {
     if (turn.id !== this.turn?.id) this.items.clear();
     this.turn = turn;
+    this.#turnNews.resolve(turn.id);
     for (const item of items) if (item) this.#takeItem(item, item.status !== 'inProgress');
   }
 

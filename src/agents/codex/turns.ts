@@ -24,6 +24,7 @@ export function startTurn(thread: Thread, message: Message, mode?: 'plan' | 'def
 
 export function steer(thread: Thread, message: Message): Promise<void> {
   return thread.whileSubscribed(async () => {
+    await thread.underWay;
     await thread.rpc.call('turn/steer', {
       threadId: thread.id,
       expectedTurnId: thread.turn?.id,
@@ -35,6 +36,7 @@ export function steer(thread: Thread, message: Message): Promise<void> {
 export function interrupt(thread: Thread): Promise<void> {
   return thread.whileSubscribed(async () => {
     const threadId = thread.id;
+    await thread.underWay;
     if (thread.isRunning) await thread.rpc.call('turn/interrupt', { threadId, turnId: thread.turn?.id });
     // An interrupt leaves the running command running.
     await thread.rpc.call('thread/backgroundTerminals/clean', { threadId });

@@ -2,8 +2,9 @@ import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { AgentContext } from '../../core/agent.ts';
 import { messageOf } from '../../protocol/text.ts';
+import { findProgram } from '../../system/children.ts';
 import { watchPath } from '../../system/watch.ts';
-import { sharedSocket } from './host.ts';
+import { NOT_INSTALLED, sharedSocket } from './host.ts';
 
 /** A socket can appear a moment before it listens, and a server that restarts can reuse its path. */
 const RETRIES_MS = [100, 300, 1000, 3000, 10_000];
@@ -38,7 +39,9 @@ export function watchTerminals(context: AgentContext): () => void {
     if (delay !== undefined && !stopped.signal.aborted) retry = setTimeout(() => join(next + 1), delay);
   };
 
-  context.setCard({ state: 'connected', diagnostic: WAITING });
+  // Watched all the same: it may be installed later, or lie on another PATH.
+  if (findProgram('codex')) context.setCard({ state: 'connected', diagnostic: WAITING });
+  else context.setCard({ state: 'limited', diagnostic: NOT_INSTALLED });
   const stopWatching = watchPath(dirname(socket), () => void join(0));
   void join(0);
   return () => {
