@@ -1,3 +1,5 @@
+import { rmSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { expect, test } from 'vitest';
 import { limits } from '../../src/protocol/limits.ts';
 import { gate } from '../support/model.ts';
@@ -72,6 +74,18 @@ export function startedContract(context, host) {
 
     await world.json('send', id, world.model.script({ say: 'Recovered.' }).prompt);
     await world.session(id, { status: 'done', lastMessage: 'Recovered.' });
+  });
+
+  test('a session whose folder is gone says so, and takes no message', async () => {
+    const { world } = context;
+    const cwd = dirname(world.write('../doomed/file', ''));
+    const { stdout } = await world.flybridge(['run', host.agent, world.model.script().prompt], { cwd });
+    const { id } = await world.session(stdout.trim(), { status: 'done' });
+    rmSync(cwd, { recursive: true });
+    expect(await world.flybridge(['send', id, 'Hello'])).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('folder is gone'),
+    });
   });
 
   test('simultaneous messages resume a session in one process, not in one each', async () => {

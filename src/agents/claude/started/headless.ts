@@ -1,35 +1,22 @@
-import * as v from 'valibot';
 import type { AgentContext, Controls, Message, SessionHandle, StartedSession } from '../../../core/agent.ts';
 import { limits } from '../../../protocol/limits.ts';
-import { messageOf, oneLine } from '../../../protocol/text.ts';
+import { oneLine } from '../../../protocol/text.ts';
 import { Awaited } from '../../../system/awaited.ts';
+import { checkFolderExists } from '../../../system/children.ts';
 import { entriesOf } from '../conversation.ts';
-import { EFFORTS } from '../efforts.ts';
 import { modeOf } from '../host.ts';
-import { askOf, type Decision } from '../permission.ts';
-import { findClaude, isSignedOut, NOT_INSTALLED, SIGNED_OUT } from '../program.ts';
-import { readRegistry } from '../registry.ts';
+import { findClaude, NOT_INSTALLED } from '../program.ts';
+import { appliedSettings, argumentsFor, checkNotOpenElsewhere, greet } from './launch.ts';
+import { Requests } from './requests.ts';
 import { Stream, type StreamEvent } from './stream.ts';
 
-/** The tools are taken away, not forbidden: a mode alone gives way to the user's allow rules. */
-const READ_ONLY = [
-  '--permission-mode',
-  'dontAsk',
-  '--tools',
-  'Read,Grep,Glob',
-  '--strict-mcp-config',
-  '--disallowedTools',
-  'mcp__*',
-];
 /** After an interrupt, anything that still runs is a background agent, and only ending the process stops that. */
 const WIND_DOWN_MS = 3000;
 
-const Applied = v.object({ applied: v.object({ model: v.string(), effort: v.nullish(v.string()) }) });
-const Models = v.object({
-  models: v.array(
-    v.object({ resolvedModel: v.optional(v.string()), supportedEffortLevels: v.optional(v.array(v.string())) }),
-  ),
-});
+/** The mode that its command line calls `manual` is `default` everywhere else. */
+function nativeMode(name: string): string {
+  return name === 'manual' ? 'default' : name;
+}
 
 export interface Pool {
   /** Told when this session's process has begun, fallen idle or ended. */
@@ -45,7 +32,7 @@ export class Headless {
   readonly #session: SessionHandle;
   readonly #saved: StartedSession;
   readonly #idle = new Awaited<'idle'>('Claude Code');
-  readonly #asked = new Set<string>();
+  readonly #requests: Requests;
   #stream?: Stream;
   #exited: Promise<void> = Promise.resolve();
   #resumes: boolean;
@@ -59,6 +46,7 @@ export class Headless {
     this.#session = session;
     this.#saved = saved;
     this.#resumes = resumes;
+    this.#requests = new Requests(session, saved.cwd, () => nativeMode(context.config().claude_permission_mode));
   }
 
   get hasProcess(): boolean {
@@ -75,12 +63,20 @@ export class Headless {
   };
 
   async send(message: Message): Promise<void> {
+    checkFolderExists(this.#saved.cwd);
+    const beginsTurn = !this.#running;
     this.idleSince = undefined;
     const stream = this.#stream ?? (await this.#launch(message));
     this.#pool.update(this);
     this.#setRunning();
     this.#session.report({ type: 'activity', kind: 'user', text: message.text });
-    await stream.say(message);
+    try {
+      await stream.say(message);
+    } catch (error) {
+      // It would otherwise show as working for ever.
+      if (beginsTurn && this.#stream === stream) this.#fail('Claude Code stopped responding, and was ended.');
+      throw error;
+    }
   }
 
   endProcess(): Promise<void> {
@@ -92,59 +88,37 @@ export class Headless {
   }
 
   async #launch(first: Message): Promise<Stream> {
-    const { id, cwd, mode, effort } = this.#saved;
-    const nativeId = id.slice('claude:'.length);
+    const { cwd, mode } = this.#saved;
     const program = findClaude();
     if (!program) throw new Error(NOT_INSTALLED);
     await this.#exited;
-    if ([...readRegistry().values()].some(({ sessionId }) => sessionId === nativeId)) {
-      throw new Error('This session is open in another Claude Code. Use it there, or close that first.');
-    }
+    checkNotOpenElsewhere(this.#saved);
 
     const permissionMode = mode === 'plan' ? 'plan' : this.#context.config().claude_permission_mode;
-    const args = [
-      ...(this.#resumes ? ['--resume', nativeId] : ['--session-id', nativeId]),
-      ...(mode === 'read_only' ? READ_ONLY : ['--permission-mode', permissionMode]),
-      ...(effort ? ['--effort', effort] : []),
-    ];
-    let complaint: string | undefined;
     const stream: Stream = new Stream({
       program,
-      args,
+      args: argumentsFor(this.#saved, permissionMode, this.#resumes),
       cwd,
       onEvent: (event) => this.#stream === stream && this.#take(event, stream),
-      onExit: (why) => {
-        complaint = why;
-        if (this.#stream === stream) this.#crashed(why);
-      },
+      onExit: (why) => this.#stream === stream && this.#fail(`Claude Code ended unexpectedly: ${why}`),
     });
     this.#stream = stream;
     this.#pool.update(this);
 
-    const greeting = stream.control({ subtype: 'initialize' }, limits.agentStartMs);
-    const [hello, signedOut] = await Promise.all([greeting.catch((error: Error) => error), isSignedOut(program)]);
-    if (signedOut || hello instanceof Error) {
+    const efforts = await greet(stream, program).catch(async (error) => {
       await this.endProcess();
-      throw new Error(signedOut ? SIGNED_OUT : `Claude Code did not start: ${hello instanceof Error && complaint}`);
-    }
-    const { applied } = await this.#settings(stream);
-    const model = v.is(Models, hello) ? hello.models.find((each) => each.resolvedModel === applied?.model) : undefined;
+      throw error;
+    });
+    if (this.#stream !== stream) throw new Error(`Claude Code did not start: ${stream.complaint ?? 'it was stopped.'}`);
     const facts = {
       cwd,
-      effort: applied?.effort ?? undefined,
-      efforts: model?.supportedEffortLevels ?? (applied?.effort ? EFFORTS : []),
-      mode: this.#modeOf(permissionMode === 'manual' ? 'default' : permissionMode),
+      ...efforts,
+      mode: this.#modeOf(nativeMode(permissionMode)),
       ...(!this.#resumes && { title: oneLine(first.text, limits.derivedTitleChars) }),
     };
-    if (this.#stream !== stream) throw new Error(`Claude Code did not start: ${complaint ?? 'it was stopped.'}`);
     this.#resumes = true;
     this.#session.report({ type: 'state', status: 'working', facts });
     return stream;
-  }
-
-  async #settings(stream: Stream): Promise<Partial<v.InferOutput<typeof Applied>>> {
-    const reply = await stream.control({ subtype: 'get_settings' }).catch(() => undefined);
-    return v.is(Applied, reply) ? reply : {};
   }
 
   #modeOf(name: string): ReturnType<typeof modeOf> {
@@ -175,40 +149,12 @@ export class Headless {
         break;
       }
       case 'control_request':
-        void this.#ask(event, stream);
+        void this.#requests.raise(event, stream);
         break;
       case 'control_cancel_request':
-        this.#settle(event.request_id);
+        this.#requests.withdraw(event.request_id);
         break;
     }
-  }
-
-  async #ask(
-    { request_id: key, request }: Extract<StreamEvent, { type: 'control_request' }>,
-    stream: Stream,
-  ): Promise<void> {
-    const { tool_name: tool, input, permission_suggestions: suggested, suppress_always_allow_rule: onlyOnce } = request;
-    const deliver = async (decision: Decision): Promise<void> => {
-      if (decision.behavior === 'allow' && tool === 'ExitPlanMode') decision.updatedPermissions = this.#afterPlan();
-      await stream.decide(key, decision);
-      this.#asked.delete(key);
-    };
-    this.#asked.add(key);
-    try {
-      const ask = await askOf({ tool, input, suggestions: onlyOnce ? [] : suggested, cwd: this.#saved.cwd }, deliver);
-      const subagent = request.agent_id && 'subagent';
-      if (this.#asked.has(key)) this.#session.report({ type: 'asked', ask: { ...ask, key, subagent } });
-    } catch (error) {
-      await deliver({ behavior: 'deny', message: `Flybridge could not show this: ${messageOf(error)}` }).catch(
-        () => {},
-      );
-    }
-  }
-
-  /** An approved plan goes on in the configured mode, whatever the user's terminals default to. */
-  #afterPlan(): object[] {
-    const mode = this.#context.config().claude_permission_mode;
-    return [{ type: 'setMode', mode: mode === 'manual' ? 'default' : mode, destination: 'session' }];
   }
 
   #changeMode(name: string): void {
@@ -217,11 +163,6 @@ export class Headless {
       this.#session.setStartMode(this.#saved.mode);
     }
     this.#session.report({ type: 'state', facts: { mode: this.#modeOf(name) } });
-  }
-
-  #settle(key: string): void {
-    this.#asked.delete(key);
-    this.#session.report({ type: 'settled', key });
   }
 
   #setRunning(): void {
@@ -234,16 +175,15 @@ export class Headless {
     if (!this.#running) return;
     this.#running = false;
     this.#session.report({ type: 'state', status });
-    for (const key of this.#asked) this.#settle(key);
+    this.#requests.withdrawAll();
     this.#idle.resolve('idle');
     if (this.#stream) this.idleSince = Date.now();
     this.#pool.update(this);
   }
 
-  #crashed(complaint: string): void {
+  #fail(text: string): void {
     void this.endProcess();
-    if (this.#running)
-      this.#session.report({ type: 'activity', kind: 'error', text: `Claude Code ended unexpectedly: ${complaint}` });
+    if (this.#running) this.#session.report({ type: 'activity', kind: 'error', text });
     this.#endTurn('error');
   }
 
@@ -262,7 +202,7 @@ export class Headless {
     if (stream) {
       await stream.control({ subtype: 'apply_flag_settings', settings: { effortLevel: effort } });
       // It reports success for a level that it ignores.
-      const { applied } = await this.#settings(stream);
+      const applied = await appliedSettings(stream);
       if (applied && applied.effort !== effort) throw new Error(`Claude Code keeps its effort at ${applied.effort}.`);
     }
     this.#saved.effort = effort;

@@ -66,6 +66,8 @@ interface StreamOptions {
 
 /** One headless Claude Code process, and its stream-json protocol. */
 export class Stream {
+  /** Why the process ended, once it has. */
+  complaint?: string;
   readonly #child: JsonChild;
   readonly #replies = new Awaited<string, unknown>('Claude Code');
   #count = 0;
@@ -77,6 +79,7 @@ export class Stream {
       env: { CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS: '1', CLAUDE_CODE_ENTRYPOINT: undefined },
       onMessage: (message) => this.#receive(message, onEvent),
       onExit: (complaint) => {
+        this.complaint = complaint;
         this.#replies.abandon();
         onExit(complaint);
       },
@@ -96,7 +99,13 @@ export class Stream {
       source: { type: 'base64', media_type: mediaType, data: base64 },
     }));
     const message = { role: 'user', content: [...pictures, { type: 'text', text }] };
-    await this.#exchange(uuid, { type: 'user', uuid, message, parent_tool_use_id: null }, limits.agentStartMs);
+    // Taken for a command, it could change the user's settings, or swap the conversation for one that we cannot resume.
+    const asText = text.trimStart().startsWith('/') && { client_composed: true };
+    await this.#exchange(
+      uuid,
+      { type: 'user', uuid, message, parent_tool_use_id: null, ...asText },
+      limits.agentStartMs,
+    );
   }
 
   /** Claude Code echoes a decision once it has taken it. */
