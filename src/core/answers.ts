@@ -33,7 +33,8 @@ export async function answerRequest(board: Board, request: Request | undefined, 
   request.resolution = answer.decision === 'deny' ? 'denied' : 'allowed';
   board.settle(request);
   board.answerEnded.emit(request);
-  return { status: 'done', message: CONFIRMATIONS[answer.decision] };
+  const covers = answer.decision === 'allow_session' ? ` That covers ${request.ask.can.allowForSession}.` : '';
+  return { status: 'done', message: CONFIRMATIONS[answer.decision] + covers };
 }
 
 function checkFits({ ask: { action, can } }: Request, answer: Answer): void {

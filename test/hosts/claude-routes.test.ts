@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
-import { chmodSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { chmodSync, renameSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { gate } from '../support/model.ts';
@@ -65,6 +65,59 @@ test('a menu that the person opens is not a request', async () => {
   await until(() => world.read(`../.claude/sessions/${terminal.pid}.json`).includes('dialog open'));
   await world.json('effort', id, 'high');
   expect([world.mirror.sessions.get(id).status, world.requestsOf(id)]).toEqual(['done', []]);
+});
+
+test('after Esc in the terminal, messages are not offered until the person has sent one there', async () => {
+  const { world } = context;
+  const thinking = gate();
+  const { id, terminal } = await begin(world, claude, 'terminal', world.model.script({ run: 'ls' }, thinking));
+  await thinking.reached;
+  terminal.press('Escape');
+  expect((await world.session(id, { status: 'stopped' })).can.send).toBe(false);
+  expect((await world.flybridge(['send', id, 'Hello'])).stderr).toContain('once you have sent one there');
+
+  await terminal.submit(world.model.script({ run: 'touch declined.txt' }).prompt);
+  await world.request(id);
+  // Esc at a dialog is only a no.
+  await terminal.answer(claude.dialog, 'Escape');
+  await world.session(id, { status: 'stopped' });
+  await world.json('send', id, world.model.script({ say: 'Listening.' }).prompt);
+  await world.session(id, { status: 'done', lastMessage: 'Listening.', limitation: undefined });
+});
+
+test('a second terminal on the same conversation does not disturb the prompt of the first', async () => {
+  const { world } = context;
+  const script = world.model.script({ say: 'Ready.' });
+  const { id, terminal } = await begin(world, claude, 'terminal', script);
+  await world.session(id, { status: 'done' });
+  await terminal.submit(world.model.script({ run: 'touch shared.txt' }).prompt);
+  const request = await world.request(id);
+  const second = await world.openTerminal(`${claude.command} --resume ${id.slice('claude:'.length)}`);
+  await second.submit(world.model.script({ say: 'From the second.' }).prompt);
+  await second.shows(/From the second\./);
+
+  await world.json('approve', request.id);
+  await expect.poll(() => world.has('shared.txt')).toBe(true);
+});
+
+test('a registry that cannot be read is named on the card, and terminals are found again once it can', async () => {
+  const { world } = context;
+  const { id } = await begin(world, claude, 'terminal', world.model.script());
+  await world.session(id, { status: 'done' });
+  const card = async () => (await world.json('status')).hosts.find((host) => host.id === 'claude');
+  const registry = join(world.home, '.claude/sessions');
+  renameSync(registry, `${registry}-aside`);
+  world.write(registry, 'not a folder');
+  try {
+    await world.stopDaemon();
+    await world.startDaemon();
+    expect(await card()).toMatchObject({ state: 'error', diagnostic: expect.stringContaining(registry) });
+  } finally {
+    rmSync(registry);
+    renameSync(`${registry}-aside`, registry);
+  }
+  await until(() => world.mirror.sessions.get(id)?.can.send);
+  await expect.poll(card).toMatchObject({ state: 'connected' });
 });
 
 test('a headless run by another program is no session, and the plugin leaves it alone', async () => {

@@ -207,6 +207,43 @@ export function contract(context, host, origin) {
     expect([world.has('survived.txt'), queued.requests.length]).toEqual([false, 0]);
   });
 
+  test('stop right after a message ends the turn that it began', async () => {
+    const { world, id } = await start([]);
+    await world.session(id, { status: 'done' });
+    await world.app.command({ type: 'send', sessionId: id, text: world.model.script(gate()).prompt });
+    expect(await world.app.command({ type: 'stop', sessionId: id })).toMatchObject({ message: 'Stopped.' });
+    await world.session(id, { status: 'stopped' });
+  });
+
+  test('a steer that had not yet joined the turn does not undo a stop', async () => {
+    const thinking = gate();
+    const { world, id } = await start([thinking]);
+    await thinking.reached;
+    await world.session(id, { status: 'working' });
+    await world.json('send', id, world.model.script(gate()).prompt, '--steer');
+    await world.json('stop', id);
+    // Were the steer to begin a turn, this would wait behind it for ever.
+    await world.json('send', id, world.model.script({ say: 'Anew.' }).prompt, '--queue');
+    expect(await world.session(id, { status: 'done' })).toMatchObject({ lastMessage: 'Anew.' });
+  });
+
+  test('a message is never run as a command of the agent or of the shell', async () => {
+    const { world, id } = await start([]);
+    await world.session(id, { status: 'done' });
+    await world.json('send', id, `!touch bang.txt # ${world.model.script({ say: 'Only words.' }).prompt}`);
+    await world.session(id, { status: 'done', lastMessage: 'Only words.' });
+    expect(world.has('bang.txt')).toBe(false);
+
+    const script = world.model.script({ say: 'Still here.' });
+    const sent = await world.flybridge(['send', id, `/clear ${script.prompt}`]);
+    if (host === claude && origin === 'terminal') {
+      expect(sent).toMatchObject({ code: 1, stderr: expect.stringContaining('Put a word before it') });
+    } else {
+      await world.session(id, { status: 'done', lastMessage: 'Still here.' });
+      expect(script.heard()).toContain('Only words.');
+    }
+  });
+
   test('stop withdraws a waiting request, which can then not be allowed', async () => {
     const { world, id } = await start([{ run: 'touch withdrawn.txt' }]);
     const request = await world.request(id);

@@ -14,14 +14,16 @@ export const Edit = v.object({
 
 /** Past this, finding the shortest diff would hold up the daemon, and all lines are shown as replaced. */
 const DIFF_MS = 200;
+/** Stands for what a write destroys, which would otherwise look like a mere addition. */
+const UNSHOWN = '[All that the file now holds. It is too large to show, unreadable or not text.]\n';
 
 /** Null if there is no such file; undefined if there is something that cannot be compared. */
 async function currentText(path: string): Promise<string | null | undefined> {
   const stats = await stat(path).catch(() => null);
   if (!stats) return null;
-  return stats.isFile() && stats.size <= limits.diffedFileBytes
-    ? readFile(path, 'utf8').catch(() => undefined)
-    : undefined;
+  if (!stats.isFile() || stats.size > limits.diffedFileBytes) return undefined;
+  const text = await readFile(path, 'utf8').catch(() => undefined);
+  return text?.includes('\0') ? undefined : text;
 }
 
 async function hunksBetween(before: string, after: string): Promise<string> {
@@ -39,7 +41,8 @@ async function hunksBetween(before: string, after: string): Promise<string> {
 export async function writeChange(path: string, { content }: v.InferOutput<typeof Write>): Promise<FileChange> {
   const before = await currentText(path);
   if (typeof before === 'string') return { path, change: 'update', hunks: await hunksBetween(before, content) };
-  return { path, change: before === null ? 'add' : 'update', hunks: wholeFileHunk('', content) };
+  if (before === null) return { path, change: 'add', hunks: wholeFileHunk('', content) };
+  return { path, change: 'update', hunks: wholeFileHunk(UNSHOWN, content) };
 }
 
 /** The change in its place in the file, where that can be worked out, and otherwise the two passages alone. */

@@ -1,9 +1,8 @@
 // Claude Code keeps one small file for each of its processes. It needs no plugin, and its format is not promised.
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
 import { parseJson } from '../../protocol/json.ts';
-import { hasCode } from '../../system/errors.ts';
 import { configFolder } from './host.ts';
 
 const Registration = v.object({
@@ -49,8 +48,8 @@ export function isTerminal({ kind, entrypoint }: Registration): boolean {
 export function readRegistry(before?: Map<string, Registration>): Map<string, Registration> {
   const folder = registryFolder();
   const registry = new Map<string, Registration>();
-  for (const name of unlessGone(() => readdirSync(folder)) ?? []) {
-    const text = /^\d+\.json$/.test(name) ? unlessGone(() => readFileSync(join(folder, name), 'utf8')) : undefined;
+  for (const name of ifReadable(() => readdirSync(folder)) ?? []) {
+    const text = /^\d+\.json$/.test(name) ? ifReadable(() => readFileSync(join(folder, name), 'utf8')) : undefined;
     if (text === undefined) continue;
     const parsed = v.safeParse(Registration, parseJson(text));
     const registration = parsed.success ? parsed.output : before?.get(name);
@@ -59,11 +58,15 @@ export function readRegistry(before?: Map<string, Registration>): Map<string, Re
   return registry;
 }
 
-function unlessGone<T>(read: () => T): T | undefined {
+/** While it cannot be read no terminal is found, and a mod's calls do not get through either. */
+export function registryIsUnreadable(): boolean {
+  return existsSync(registryFolder()) && !ifReadable(() => readdirSync(registryFolder()));
+}
+
+function ifReadable<T>(read: () => T): T | undefined {
   try {
     return read();
-  } catch (error) {
-    if (hasCode(error, 'ENOENT')) return undefined;
-    throw error;
+  } catch {
+    return undefined;
   }
 }

@@ -1,6 +1,6 @@
 // What the mod does to its terminal for the daemon.
 import { messageOf } from '../../../protocol/text.ts';
-import type { Engine, Events } from './engine.ts';
+import type { Engine, Events, ToolUse } from './engine.ts';
 import { HAND_BACK_SIGNAL, OFFER_HEADER, OFFER_WITHDRAWN } from './offer.ts';
 import { state } from './state.ts';
 import type { Instruction, Offer } from './wire.ts';
@@ -11,7 +11,10 @@ const ABORT_MS = 5000;
 const STOP_SUBAGENT = 'Stop the subagent';
 
 const offered = new Set<string>();
+/** Messages that still lie in Claude Code's queue. */
+const queued = new Set<{ text: string }>();
 let stoppedTasks: string[] = [];
+let stoppedMessages: string[] = [];
 let usersEffortVariable: string | undefined;
 
 function pause($: Engine, milliseconds: number): Promise<void> {
@@ -27,19 +30,33 @@ export async function carryOut($: Engine, instruction: Instruction): Promise<voi
 }
 
 async function submit($: Engine, text: string, steer: boolean): Promise<void> {
-  const result = await Promise.race([$.prompt.submit({ text, asUser: true, wait: !steer }), pause($, QUEUED_AFTER_MS)]);
+  if (text.trimStart().startsWith('/')) {
+    throw new Error(
+      'A Claude Code terminal takes no message that begins with "/" from Flybridge. Put a word before it.',
+    );
+  }
+  const message = { text };
+  queued.add(message);
+  const entered = $.prompt.submit({ text, asUser: true, wait: !steer }).finally(() => queued.delete(message));
+  const result = await Promise.race([entered, pause($, QUEUED_AFTER_MS)]);
   if (result?.drop) throw new Error(`Claude Code refused it: ${result.drop}`);
+}
+
+export async function recentCalls($: Engine): Promise<ToolUse[]> {
+  return (await $.session.messages({ last: 50 })).flatMap(({ toolUses }) => toolUses);
 }
 
 /** An abort only moves a running shell command to the background, and leaves subagents be. */
 async function stop($: Engine): Promise<void> {
-  const recentCalls = async () => (await $.session.messages({ last: 50 })).flatMap(({ toolUses }) => toolUses);
-  const finished = (await recentCalls()).filter(({ text }) => text !== undefined).map((call) => call.tool_use_id);
+  stoppedMessages = [...queued].map(({ text }) => text.trim());
+  // Their turns begin at once or never. Later, the same words would be meant.
+  $.clock.after(ABORT_MS, () => (stoppedMessages = []));
+  const finished = (await recentCalls($)).filter(({ text }) => text !== undefined).map((call) => call.tool_use_id);
   const { turn } = state;
   if (turn) await $.turn.abort({ turnId: turn.id });
   for (let waited = 0; turn && state.turn === turn && waited < ABORT_MS; waited += 20) await pause($, 20);
 
-  const cutShort = (await recentCalls()).filter((call) => !finished.includes(call.tool_use_id));
+  const cutShort = (await recentCalls($)).filter((call) => !finished.includes(call.tool_use_id));
   const shells = cutShort.flatMap(({ result }) => result?.backgroundTaskId ?? []);
   const subagents = (await $.agent.list()).filter(({ taskStatus }) => taskStatus === 'running').map(({ id }) => id);
   stoppedTasks = [...shells, ...subagents];
@@ -47,9 +64,13 @@ async function stop($: Engine): Promise<void> {
   if (!turn) state.lastTurn = { outcome: 'stopped', endedAt: Date.now() };
 }
 
-/** Claude Code wakes the agent to tell it that a task was stopped, and it would carry on from there. */
-export function keepStopped($: Engine, { turnId, text }: Events['turn.start']): void {
-  if (!text.startsWith('<task-notification>') || !stoppedTasks.some((id) => text.includes(id))) return;
+/** The agent would carry on from the news that its task was stopped, or from a message that had not yet joined its turn. */
+export function keepStopped($: Engine, { turnId, text, agentId }: Events['turn.start']): void {
+  if (agentId) return;
+  const byTask = text.startsWith('<task-notification>') && stoppedTasks.some((id) => text.includes(id));
+  const byMessage = stoppedMessages.some((message) => text.includes(message));
+  stoppedMessages = stoppedMessages.filter((message) => !text.includes(message));
+  if (!byTask && !byMessage) return;
   $.clock.after(0, () => $.turn.abort({ turnId }).catch(() => {}));
 }
 

@@ -32,18 +32,20 @@ export interface Engine {
 export interface Events {
   'session.start': { isInteractive: boolean };
   'session.end': { reason: string };
+  'session.stop': { isTurnRunning: boolean };
   'session.state': { status: string; waitingFor?: string };
   'session.append': { agentId?: string; message: { name?: string; content: Block[] } };
   'state.set': { value: string };
   'command.run': { args: string };
   'turn.start': { turnId: string; text: string; agentId?: string };
   'turn.complete': { reason: string; answer: string; agentId?: string };
-  'ui.render': { props: { tool_use_id?: string; tool: string; input?: unknown } };
+  'ui.render': { props: { tool_use_id?: string; tool: string; input?: unknown; questions?: unknown } };
 }
 
-interface ToolUse {
+export interface ToolUse {
   tool_use_id: string;
   text?: string;
+  isError?: true;
   result?: { backgroundTaskId?: string };
 }
 

@@ -2,7 +2,7 @@
 // Each event that a mod hears costs its caller some milliseconds, so none of these is raised by an ordinary tool call.
 import { messageOf } from '../../../protocol/text.ts';
 import { EFFORTS } from '../efforts.ts';
-import { carryOut, keepStopped, releaseEffort } from './controls.ts';
+import { carryOut, keepStopped, recentCalls, releaseEffort } from './controls.ts';
 import type { Engine, On } from './engine.ts';
 import { socketPath } from './socket.js';
 import { state } from './state.ts';
@@ -15,6 +15,8 @@ const RECONNECT_MS = 1000;
 /** Events come in bursts, which are sent as one report. */
 const GATHER_MS = 15;
 const NEW_SESSION_ID_MS = 500;
+/** From a no at a dialog until its call has that as its result. */
+const REFUSAL_MS = 200;
 
 const instance = `${Date.now()}-${Math.random()}`;
 let results: Report['results'] = [];
@@ -74,6 +76,16 @@ async function obey($: Engine, order: Order): Promise<void> {
   changed($);
 }
 
+function judgeClosedDialogs($: Engine): void {
+  const dialogs = state.dialogsToJudge;
+  if (dialogs.length === 0) return;
+  $.clock.after(REFUSAL_MS, async () => {
+    const calls = await recentCalls($);
+    for (const dialog of dialogs) state.judge(dialog, calls);
+    changed($);
+  });
+}
+
 async function begin($: Engine): Promise<void> {
   state.mode = (await $.state.get({ plugin: 'engine', key: 'mode' })).value;
   state.effort.level = (await $.settings.read()).effortLevel;
@@ -97,6 +109,12 @@ export function register(on: On): void {
   });
   on('session.state', ($, event, next) => {
     state.setStatus(event);
+    judgeClosedDialogs($);
+    changed($);
+    return next(event);
+  });
+  on('session.stop', ($, event, next) => {
+    state.heldByEsc ||= event.isTurnRunning;
     changed($);
     return next(event);
   });
@@ -130,7 +148,10 @@ export function register(on: On): void {
     return next(event);
   });
   on('ui.render', { component: ['Ask', 'AskUserQuestion'] }, ($, event, next) => {
-    if (state.showDialog(event.props)) changed($);
+    if (state.showDialog(event.props)) {
+      judgeClosedDialogs($);
+      changed($);
+    }
     return next(event);
   });
 }

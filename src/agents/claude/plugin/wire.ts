@@ -4,10 +4,10 @@ import { ToolInput } from '../permission.ts';
 
 const Dialog = v.object({
   id: v.string(),
-  tool: v.string(),
-  subject: v.string(),
+  fingerprint: v.string(),
   shownAt: v.number(),
-  open: v.boolean(),
+  /** A closed one turns `allowed` or `refused` once the mod has seen what became of its call. */
+  state: v.picklist(['open', 'closed', 'allowed', 'refused']),
 });
 /** A dialog that Claude Code has drawn for a tool call. */
 export type Dialog = v.InferOutput<typeof Dialog>;
@@ -24,6 +24,10 @@ export const Report = v.object({
   effort: v.object({ level: v.optional(v.string()), setAt: v.number(), byUs: v.boolean() }),
   status: v.string(),
   waitingFor: v.optional(v.string()),
+  /** When it last stopped waiting, which ended every prompt that the main agent had raised by then. */
+  waitEndedAt: v.number(),
+  /** After Esc, Claude Code takes no message from a plugin until the person has sent one. */
+  heldByEsc: v.boolean(),
   /** The start of the first prompt that the mod saw. The transcript has it too, but later. */
   firstPrompt: v.optional(v.string()),
   turnIsRunning: v.boolean(),

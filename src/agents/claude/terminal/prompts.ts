@@ -3,51 +3,44 @@ import { Awaited } from '../../../system/awaited.ts';
 import { subjectOf } from '../conversation.ts';
 import { askOf, type Decision } from '../permission.ts';
 import { offerTag } from '../plugin/offer.ts';
-import type { Dialog, Report } from '../plugin/wire.ts';
+import type { HookCall } from '../plugin/wire.ts';
+import { DialogPairs, type Evidence, waitsUnseen } from './evidence.ts';
 import type { HeldHook } from './held-hook.ts';
-import type { ModLink } from './mod-link.ts';
 import { Offers } from './offers.ts';
 
 /** How long a hook waits for the terminal's own word that its prompt is open. After a restart, the mod must reconnect first. */
 const CONFIRM_MS = 5000;
-/** A dialog is drawn no earlier than this before its hook's process begins. */
-const DIALOG_LEAD_MS = 2000;
 /** A dialog and its hook end at about the same time, and in either order. */
 const LAG_MS = 250;
 /** A subagent's dialog comes once its hook has gone. If none does, the subagent was stopped. */
 const DIALOG_DUE_MS = 1500;
+/** How long the mod has to say which way a closed dialog went. */
+const VERDICT_MS = 1500;
 const HANDED_BACK = 'This prompt is open in its terminal, and only there can it be answered now.';
 
 interface Prompt {
   hook: HeldHook;
-  stage: 'unconfirmed' | 'confirmed' | 'shown' | 'ending';
-  dialogId?: string;
+  /** `closed` is over in the terminal and waits to learn how. `ending` is so too, but nobody there answered it. */
+  stage: 'unconfirmed' | 'confirmed' | 'shown' | 'closed' | 'ending';
   /** What we sent its hook, and whether the hook has passed that on. */
   sent?: { decision: Decision; at: number; printed: boolean };
   timer?: NodeJS.Timeout;
 }
 
-/** What is known of the terminal at this moment. */
-export interface Evidence {
-  waiting: boolean;
-  mod?: { link: ModLink; report: Report };
-  /** A mod may be about to connect. */
-  modExpected?: boolean;
-}
+type Verdict = 'allow' | 'deny' | 'answer';
 
-/**
- * The permission prompts of one terminal. Claude Code does not tell a hook that the person said yes in the terminal,
- * so each prompt is tied to evidence that it is still open, and shown only for as long as that holds.
- */
+/** The permission prompts of one terminal. Each is shown only for as long as there is evidence that it is open. */
 export class Prompts {
   /** While set, prompts end because we stopped the turn, and not because anybody answered. */
   stopping = false;
   readonly #session: SessionHandle;
   readonly #onChange: () => void;
   readonly #prompts = new Set<Prompt>();
-  readonly #offers = new Offers(() => [...this.#prompts].filter(needsOffer).map(({ hook }) => hook.call.key));
+  readonly #dialogs = new DialogPairs();
+  readonly #offers = new Offers(() =>
+    [...this.#prompts].filter((prompt) => this.#needsOffer(prompt)).map(({ hook }) => hook.call.key),
+  );
   readonly #taken = new Awaited<Prompt>('Claude Code');
-  #claimedDialogs: string[] = [];
   #evidence: Evidence = { waiting: false };
 
   constructor(session: SessionHandle, onChange: () => void) {
@@ -70,18 +63,8 @@ export class Prompts {
 
   review(evidence: Evidence): void {
     this.#evidence = evidence;
-    for (const prompt of this.#prompts) {
-      const open = this.#isOpen(prompt);
-      if (this.#wasTaken(prompt, open)) {
-        this.#taken.resolve(prompt);
-        this.#end(prompt);
-      } else if (prompt.stage === 'unconfirmed') {
-        if (open) this.#show(prompt).catch(() => this.#end(prompt));
-        else if (prompt.dialogId !== undefined) this.#end(prompt);
-      } else if (!open && prompt.stage !== 'ending') {
-        this.#closedInTerminal(prompt);
-      }
-    }
+    this.#dialogs.update(evidence.mod?.report.dialogs ?? [], this.#calls);
+    for (const prompt of this.#prompts) this.#advance(prompt);
     this.#offers.review();
   }
 
@@ -97,50 +80,54 @@ export class Prompts {
     this.#taken.abandon();
   }
 
-  #isOpen(prompt: Prompt): boolean {
-    const { waiting, mod } = this.#evidence;
-    const { payload, raisedAt } = prompt.hook.call;
-    const dialog = this.#dialogOf(prompt);
-    if (prompt.dialogId !== undefined) return waiting && dialog?.open === true;
-    // Its dialog may be waiting for this hook, and only a mod can keep it answerable in the terminal meanwhile.
-    if (payload.agent_id) return mod !== undefined;
-    // After our restart a mod may yet connect, and show that this one was answered meanwhile.
-    if (prompt.stage === 'unconfirmed' && prompt.hook.call.held && !mod && this.#evidence.modExpected) return false;
-    // The main agent asks one thing at a time, so a newer prompt means that this one is over.
-    return (
-      waiting && ![...this.#prompts].some(({ hook: { call } }) => !call.payload.agent_id && call.raisedAt > raisedAt)
-    );
+  get #calls(): HookCall[] {
+    return [...this.#prompts].map(({ hook }) => hook.call);
   }
 
-  /** A hook is not told its call's id. Its dialog is the first for the same thing that no other hook has. */
-  #dialogOf(prompt: Prompt): Dialog | undefined {
-    const dialogs = this.#evidence.mod?.report.dialogs ?? [];
-    const { payload, raisedAt } = prompt.hook.call;
-    if (prompt.dialogId === undefined) {
-      const subject = subjectOf(payload.tool_input);
-      const fitting = dialogs.filter(
-        ({ id, tool, shownAt, ...dialog }) =>
-          tool === payload.tool_name &&
-          dialog.subject === subject &&
-          shownAt > raisedAt - DIALOG_LEAD_MS &&
-          !this.#claimedDialogs.includes(id),
-      );
-      prompt.dialogId = fitting.sort((a, b) => Math.abs(a.shownAt - raisedAt) - Math.abs(b.shownAt - raisedAt))[0]?.id;
-      if (prompt.dialogId !== undefined)
-        this.#claimedDialogs = [...this.#claimedDialogs.slice(-dialogs.length), prompt.dialogId];
+  #advance(prompt: Prompt): void {
+    const { call } = prompt.hook;
+    const open = this.#isOpen(prompt);
+    if (this.#wasTaken(prompt, open)) {
+      this.#taken.resolve(prompt);
+      this.#end(prompt);
+      return;
     }
-    return dialogs.find(({ id }) => id === prompt.dialogId);
+    if (prompt.stage === 'unconfirmed') {
+      if (open) this.#show(prompt).catch(() => this.#end(prompt));
+      else if (this.#dialogs.has(call)) this.#end(prompt);
+    } else if (!open && !isOver(prompt)) {
+      this.#closedInTerminal(prompt);
+    }
+    const state = this.#dialogs.stateOf(call);
+    if (prompt.stage === 'closed' && (state === 'allowed' || state === 'refused')) {
+      this.#end(prompt, verdictOf(call, state === 'allowed'));
+    }
   }
 
-  #wasTaken({ hook, sent, dialogId }: Prompt, open: boolean): boolean {
+  #isOpen({ hook: { call }, stage }: Prompt): boolean {
+    const { waiting, mod, modExpected } = this.#evidence;
+    if (this.#dialogs.has(call)) return waiting && this.#dialogs.stateOf(call) === 'open';
+    // After our restart a mod may yet connect, and show that this one was answered meanwhile.
+    if (stage === 'unconfirmed' && call.held && !mod && modExpected) return false;
+    return waitsUnseen(call, this.#calls, this.#evidence);
+  }
+
+  #wasTaken({ hook: { call }, sent }: Prompt, open: boolean): boolean {
     if (!sent?.printed) return false;
     const report = this.#evidence.mod?.report;
-    const { agent_id: agentId } = hook.call.payload;
+    const { agent_id: agentId } = call.payload;
+    const undrawn = !this.#dialogs.has(call);
     // With no dialog, nothing else could have answered it.
-    if (agentId && dialogId === undefined) return true;
+    if (agentId && undrawn) return true;
+    if (!report) return !open;
     // To report a denial of something that runs would be the worst mistake, so that takes Claude Code's own word.
-    // Its word on an allow comes only when the tool has finished.
-    return report && sent.decision.behavior === 'deny' ? (report.decidedAt[agentId ?? ''] ?? 0) >= sent.at : !open;
+    if (sent.decision.behavior === 'deny') return (report.decidedAt[agentId ?? ''] ?? 0) >= sent.at;
+    // Its word on an allow comes only when the tool has finished. But one in a queue had no other answer.
+    return !open || (undrawn && this.#prompts.size > 1);
+  }
+
+  #needsOffer({ hook }: Prompt): boolean {
+    return hook.isOpen && hook.call.payload.agent_id !== undefined && !this.#dialogs.has(hook.call);
   }
 
   async #show(prompt: Prompt): Promise<void> {
@@ -149,7 +136,7 @@ export class Prompts {
     const { tool_name: tool, tool_input: input, permission_suggestions: suggestions, cwd, agent_id: agentId } = payload;
     prompt.stage = 'confirmed';
     clearTimeout(prompt.timer);
-    if (agentId && needsOffer(prompt)) {
+    if (agentId && this.#needsOffer(prompt)) {
       const what = `${tool}: ${subjectOf(input)}`;
       await this.#evidence.mod?.link.order({ type: 'offer', tag: offerTag(key), what, agentId, hookPid });
     }
@@ -163,7 +150,7 @@ export class Prompts {
   }
 
   async #deliver(prompt: Prompt, decision: Decision): Promise<void> {
-    if (prompt.stage === 'ending') throw new Error('It had just been answered in its terminal.');
+    if (isOver(prompt)) throw new Error('It had just been answered in its terminal.');
     if (!prompt.hook.isOpen) throw new Error(HANDED_BACK);
     const taken = this.#taken.expect(prompt);
     const sent = { decision, at: Date.now(), printed: false };
@@ -177,34 +164,34 @@ export class Prompts {
 
   #closedInTerminal(prompt: Prompt): void {
     const { hook, sent } = prompt;
-    const answered = !this.stopping;
-    prompt.stage = 'ending';
-    if (sent) {
-      this.#after(prompt, DIALOG_DUE_MS, () => this.#end(prompt));
-      return;
-    }
-    // Claude Code ends the hook on a no, and leaves it be on a yes.
-    const yes = hook.call.payload.tool_name === 'AskUserQuestion' ? 'answer' : 'allow';
-    const handedBack = !hook.isOpen && hook.call.payload.agent_id;
-    const how = (): 'allow' | 'deny' | 'answer' => (handedBack ? 'answer' : hook.isOpen ? yes : 'deny');
-    this.#after(prompt, hook.isOpen ? LAG_MS : 0, () => this.#end(prompt, answered ? how() : undefined));
+    const { call } = hook;
+    const drawn = this.#dialogs.has(call);
+    // With no dialog of its own while the terminal still waits, it has only been lost from view.
+    const answered = !sent && !this.stopping && (drawn || !this.#evidence.waiting);
+    prompt.stage = answered ? 'closed' : 'ending';
+    if (!answered) this.#after(prompt, sent ? VERDICT_MS : 0, () => this.#end(prompt));
+    else if (call.payload.agent_id) this.#end(prompt, 'answer');
+    // Claude Code ends the hook on a plain no. It leaves it be on a yes, and also on a no with words.
+    else if (!hook.isOpen) this.#end(prompt, 'deny');
+    else this.#after(prompt, drawn ? VERDICT_MS : LAG_MS, () => this.#end(prompt, 'answer'));
   }
 
   #lose(prompt: Prompt): void {
-    if (prompt.stage === 'ending') return;
+    if (prompt.stage === 'closed') this.#end(prompt, 'deny');
+    if (isOver(prompt)) return;
     if (prompt.stage !== 'shown') {
       this.#end(prompt);
       return;
     }
     this.#offers.review();
-    const { key, payload } = prompt.hook.call;
+    const { call } = prompt.hook;
     this.#after(prompt, LAG_MS, () => {
-      this.#session.report({ type: 'out_of_reach', key, why: HANDED_BACK });
-      if (payload.agent_id) this.#after(prompt, DIALOG_DUE_MS, () => prompt.dialogId ?? this.#end(prompt));
+      this.#session.report({ type: 'out_of_reach', key: call.key, why: HANDED_BACK });
+      if (call.payload.agent_id) this.#after(prompt, DIALOG_DUE_MS, () => this.#dialogs.has(call) || this.#end(prompt));
     });
   }
 
-  #end(prompt: Prompt, inTerminal?: 'allow' | 'deny' | 'answer'): void {
+  #end(prompt: Prompt, inTerminal?: Verdict): void {
     if (!this.#prompts.delete(prompt)) return;
     clearTimeout(prompt.timer);
     prompt.hook.release();
@@ -220,6 +207,11 @@ export class Prompts {
   }
 }
 
-function needsOffer({ hook, dialogId }: Prompt): boolean {
-  return hook.isOpen && hook.call.payload.agent_id !== undefined && dialogId === undefined;
+function isOver({ stage }: Prompt): boolean {
+  return stage === 'closed' || stage === 'ending';
+}
+
+function verdictOf({ payload }: HookCall, yes: boolean): Verdict {
+  if (!yes) return 'deny';
+  return payload.tool_name === 'AskUserQuestion' ? 'answer' : 'allow';
 }

@@ -19,6 +19,8 @@ const MOD_EXPECTED_MS = 3000;
 /** Claude Code writes its transcript a little after it reports the end of a turn. */
 const TRANSCRIPT_LAG_MS = 400;
 const FIRST_VERSION_WITH_MODS = '2.1.287';
+const HELD_BY_ESC =
+  'It was interrupted in its terminal. Claude Code takes messages from Flybridge again once you have sent one there.';
 
 /** One conversation in one of the user's terminals. The mod is believed where there is one, else the registry. */
 export class Terminal {
@@ -26,6 +28,8 @@ export class Terminal {
   readonly #session: SessionHandle;
   readonly #prompts: Prompts;
   readonly #timers = new Map<string, NodeJS.Timeout>();
+  /** A conversation can be resumed in a second terminal while the first has it open. */
+  readonly #reports = new Map<ModLink, Report>();
   #registration?: Registration;
   #mod?: { link: ModLink; report: Report };
   #transcript?: Transcript;
@@ -57,16 +61,16 @@ export class Terminal {
   }
 
   takeReport(link: ModLink, report: Report): void {
-    if (this.#mod?.link !== link) this.#session.setControls(this.#controls(link));
-    this.#mod = { link, report };
+    this.#reports.set(link, report);
+    this.#chooseMod();
     this.#update();
   }
 
   loseMod(link: ModLink): void {
-    if (this.#mod?.link !== link) return;
-    this.#mod = undefined;
-    this.#session.setControls({});
-    this.#expectMod();
+    if (!this.#reports.delete(link)) return;
+    this.#chooseMod();
+    if (this.#mod) this.#update();
+    else this.#expectMod();
   }
 
   takeHook(hook: HeldHook): void {
@@ -82,10 +86,25 @@ export class Terminal {
     this.#session.report({ type: 'ended' });
   }
 
-  #controls(link: ModLink): Controls {
-    return {
+  /** Follows the same terminal as before, unless it is idle and another is not. */
+  #chooseMod(): void {
+    const before = this.#mod;
+    const mods = [...this.#reports].map(([link, report]) => ({ link, report }));
+    const active = mods.filter(({ report }) => report.status !== 'idle');
+    const candidates = active.length > 0 ? active : mods;
+    const mod = candidates.find(({ link }) => link === before?.link) ?? candidates[0];
+    this.#mod = mod;
+    if (mod?.link === before?.link && mod?.report.heldByEsc === before?.report.heldByEsc) return;
+    this.#session.setControls(mod ? this.#controls(mod.link, mod.report) : {});
+  }
+
+  #controls(link: ModLink, { heldByEsc }: Report): Controls {
+    const messages: Controls = {
       send: ({ text }) => link.order({ type: 'submit', text, steer: false }),
       steer: ({ text }) => link.order({ type: 'submit', text, steer: true }),
+    };
+    return {
+      ...(!heldByEsc && messages),
       setEffort: (level) => link.order({ type: 'effort', level }),
       stop: async () => {
         this.#prompts.stopping = true;
@@ -147,13 +166,15 @@ export class Terminal {
       mode: mode === undefined ? undefined : modeOf(mode),
       effort: !byUs && transcript.effort && transcript.effort.usedAt > setAt ? transcript.effort.level : level,
       efforts: report ? EFFORTS : [],
-      limitation: report || this.#timers.has('mod') ? undefined : this.#whyLimited(),
+      limitation: this.#whyLimited(),
       ...(status === 'done' && lastTurn?.answer && { lastMessage: lastTurn.answer }),
     };
     this.#session.report({ type: 'state', status, at, facts });
   }
 
-  #whyLimited(): string {
+  #whyLimited(): string | undefined {
+    if (this.#mod) return this.#mod.report.heldByEsc ? HELD_BY_ESC : undefined;
+    if (this.#timers.has('mod')) return undefined;
     const version = this.#registration?.version ?? FIRST_VERSION_WITH_MODS;
     if (isOlder(version, FIRST_VERSION_WITH_MODS)) {
       return `Messages, stop and effort need Claude Code ${FIRST_VERSION_WITH_MODS} or newer, and this is ${version}.`;

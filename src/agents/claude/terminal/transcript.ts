@@ -2,7 +2,6 @@ import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
 import { parseJson } from '../../../protocol/json.ts';
-import { hasCode } from '../../../system/errors.ts';
 import { watchPath } from '../../../system/watch.ts';
 import { type Entry, entriesOf, isInterruption } from '../conversation.ts';
 import { configFolder } from '../host.ts';
@@ -50,10 +49,9 @@ export class Transcript {
     let file: number;
     try {
       file = openSync(this.path, 'r');
-    } catch (error) {
-      // There is none before the first prompt.
-      if (hasCode(error, 'ENOENT')) return [];
-      throw error;
+    } catch {
+      // There is none before the first prompt. One that cannot be read must not hold up state and prompts.
+      return [];
     }
     try {
       const { size } = fstatSync(file);

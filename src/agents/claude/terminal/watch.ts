@@ -10,7 +10,7 @@ import { listenPrivately } from '../../../system/unix-socket.ts';
 import { watchPath } from '../../../system/watch.ts';
 import { HookCall, Report } from '../plugin/wire.ts';
 import { installPlugin, pluginFolder, pluginIsInstalled } from '../plugin-files.ts';
-import { registryFolder } from '../registry.ts';
+import { registryFolder, registryIsUnreadable } from '../registry.ts';
 import { HeldHook } from './held-hook.ts';
 import { Terminals } from './terminals.ts';
 
@@ -25,9 +25,12 @@ function route(terminals: Terminals, path: string | undefined, body: unknown, re
   else response.writeHead(404).end();
 }
 
-function describePlugin(context: AgentContext): void {
+function updateCard(context: AgentContext): void {
   const missing = 'The plugin is not installed, so terminals can only be watched. Run: flybridge setup claude';
-  if (pluginIsInstalled()) context.setCard({ state: 'connected', diagnostic: 'Terminals connect through its plugin.' });
+  const unreadable = `Terminals cannot be seen until this is a folder that you can read: ${registryFolder()}`;
+  if (registryIsUnreadable()) context.setCard({ state: 'error', diagnostic: unreadable });
+  else if (pluginIsInstalled())
+    context.setCard({ state: 'connected', diagnostic: 'Terminals connect through its plugin.' });
   else context.setCard({ state: 'needs_setup', diagnostic: missing });
 }
 
@@ -35,7 +38,7 @@ function describePlugin(context: AgentContext): void {
 export async function watchTerminals(context: AgentContext, socket: string): Promise<() => void> {
   // An upgrade of Flybridge or of Node reaches the plugin here.
   if (pluginIsInstalled()) installPlugin(socket);
-  describePlugin(context);
+  updateCard(context);
 
   const terminals = new Terminals(context);
   const server = createServer((request: IncomingMessage, response: ServerResponse) => {
@@ -58,8 +61,11 @@ export async function watchTerminals(context: AgentContext, socket: string): Pro
   server.maxConnections = limits.requests * 2;
   await listenPrivately(server, socket);
   const watches = [
-    watchPath(registryFolder(), () => terminals.readRegistry()),
-    watchPath(pluginFolder(), () => describePlugin(context)),
+    watchPath(registryFolder(), () => {
+      terminals.readRegistry();
+      updateCard(context);
+    }),
+    watchPath(pluginFolder(), () => updateCard(context)),
   ];
   terminals.readRegistry();
 
