@@ -22,3 +22,9 @@ test('an ambiguous or empty id matches nothing', () => {
   expect(() => findSession(alone, '')).toThrow('There is no');
   for (const typed of ['', 'apr_']) expect(() => findRequest(alone, typed)).toThrow('There is no');
 });
+
+test('a short id stays unique when another Codex session starts a second later', () => {
+  const [first, second] = ['codex:01a2d551-4cb6-7ed3-a6c3-a9b5e40bdbdb', 'codex:01a2d551-509e-7a42-afdd-777dab352813'];
+  const shown = shortSessionIds([first]).get(first);
+  expect(findSession({ sessions: byId([first, second]) }, shown).id).toBe(first);
+});

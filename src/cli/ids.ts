@@ -2,6 +2,8 @@ import type { Mirror } from '../protocol/app-client.ts';
 import type { RequestView, SessionView } from '../protocol/views.ts';
 
 const SHORT_ID_CHARS = 8;
+/** The start of a version 7 UUID, as Codex's ids are. It is the time, so less would fit a session that starts a moment later. */
+const UUID_TIME = /^[^:]*:[0-9a-f]{8}-[0-9a-f]{4}(?=-7)/;
 
 function only<T>(matches: T[], what: string, typed: string): T {
   const [match] = matches;
@@ -43,7 +45,7 @@ export function shortRequestId(id: string): string {
   return id.slice(0, 'apr_'.length + SHORT_ID_CHARS);
 }
 
-/** The shortest form of each id that is still unique. Codex's ids begin with the time, so they often share a start. */
+/** The shortest form of each id that is still unique. */
 export function shortSessionIds(ids: string[]): Map<string, string> {
   const shared = (a: string, b = ''): number => {
     let length = 0;
@@ -53,7 +55,10 @@ export function shortSessionIds(ids: string[]): Map<string, string> {
   return new Map(
     ids.toSorted().map((id, at, sorted) => {
       const unique = Math.max(shared(id, sorted[at - 1]), shared(id, sorted[at + 1])) + 1;
-      return [id, id.slice(0, Math.max(unique, id.indexOf(':') + 1 + SHORT_ID_CHARS))];
+      return [
+        id,
+        id.slice(0, Math.max(unique, UUID_TIME.exec(id)?.[0].length ?? id.indexOf(':') + 1 + SHORT_ID_CHARS)),
+      ];
     }),
   );
 }

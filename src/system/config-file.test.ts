@@ -73,3 +73,10 @@ test('a change that would break the file is not blamed on it', async () => {
   await expect(config.write({ brightness: -1 })).rejects.toThrow('That cannot be saved');
   expect(text()).toBe(USUAL);
 });
+
+test('a file caught empty in the middle of a save is not taken for one with no settings', async () => {
+  const { path, config } = fileWith('');
+  const reading = config.read();
+  writeFileSync(path, 'brightness = 10\n');
+  expect(await reading).toEqual({ brightness: 10 });
+});

@@ -1,4 +1,5 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as v from 'valibot';
 import type { ConfigStorage } from '../core/ports.ts';
 import { ConfigFile } from '../protocol/config.ts';
@@ -7,6 +8,8 @@ import { messageOf } from '../protocol/text.ts';
 import { hasCode } from './errors.ts';
 
 type Table = Record<string, unknown>;
+
+const SAVE_MS = 500;
 
 const toml = () => import('@decimalturn/toml-patch');
 
@@ -18,6 +21,14 @@ function readText(path: string): string {
     if (hasCode(error, 'ENOENT')) return '';
     throw new Error(`${path} cannot be read: ${messageOf(error)}`);
   }
+}
+
+/** Many editors save by emptying the file and then filling it. Read in between, it would undo every setting. */
+async function settledText(path: string): Promise<string> {
+  const text = readText(path);
+  if (text !== '' || !existsSync(path)) return text;
+  await sleep(SAVE_MS);
+  return readText(path);
 }
 
 /** The line of a key, found by following its path down the file. */
@@ -72,10 +83,10 @@ function merge(table: Table, changes: object): void {
 export function configFile(path: string): ConfigStorage {
   return {
     async read() {
-      return (await parse(path, readText(path))).config;
+      return (await parse(path, await settledText(path))).config;
     },
     async write(changes) {
-      const text = readText(path);
+      const text = await settledText(path);
       const { table, config } = await parse(path, text);
       if (Object.keys(changes).length === 0) return config;
       merge(table, changes);
