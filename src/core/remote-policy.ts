@@ -20,7 +20,7 @@ export function checkMayInstruct({ settings }: Core, { facts, projectId }: Sessi
   if (projectId === undefined) throw new Refusal('The session is no longer in a registered project.');
   if (facts.mode?.asks || settings.config.remote_instruct_unasking) return;
   const why = facts.mode
-    ? `does not ask before it acts (${facts.mode.label})`
+    ? `may act without asking (${facts.mode.label})`
     : 'has not yet shown that it asks before it acts';
   throw new Refusal(
     `This session ${why}, so a gateway may not instruct it. To permit that, set remote_instruct_unasking = true on the machine.`,

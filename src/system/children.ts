@@ -2,6 +2,7 @@ import { type ChildProcessWithoutNullStreams, execFile, spawn } from 'node:child
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
 import type { Duplex } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { parseJson } from '../protocol/json.ts';
 import { limits } from '../protocol/limits.ts';
 import { oneLine } from '../protocol/text.ts';
@@ -38,9 +39,18 @@ export function outputOf(program: string, args: string[]): Promise<string> {
   });
 }
 
+const GRACE_SECONDS = 3;
+
 // A guard waits on descriptor 3, which closes when we let go of it or die, even by kill -9. It then ends the group.
-const GUARDED = `(trap '' TERM; read -r _ <&3; kill -TERM 0; sleep 3; kill -KILL 0) </dev/null >/dev/null 2>&1 &
+const GUARDED = `(trap '' TERM; read -r _ <&3; kill -TERM 0; sleep ${GRACE_SECONDS}; kill -KILL 0) </dev/null >/dev/null 2>&1 &
 exec "$@" 3<&-`;
+
+/** The children of a killed daemon hold their sessions until their guards end them. Says whether to try one again. */
+export async function waitForOrphans(): Promise<boolean> {
+  if (process.uptime() > GRACE_SECONDS + 1) return false;
+  await sleep(100);
+  return true;
+}
 
 interface ChildOptions {
   cwd: string;

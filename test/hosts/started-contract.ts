@@ -4,7 +4,7 @@ import { gate } from '../support/model.ts';
 import { until } from '../support/until.ts';
 
 /** Until an agent has written a session down, there is nothing to resume. */
-const transcriptOf = (world, id) =>
+export const transcriptOf = (world, id) =>
   until(() => world.exec('find', ['..', '-name', `*${id.split(':')[1]}.jsonl`, '-size', '+0']));
 
 /** What must hold, besides, for a session that Flybridge starts. */

@@ -13,7 +13,8 @@ export function identityOf(nativeId: string, origin: 'terminal' | 'started'): Se
 
 const MODES: Record<string, Facts['mode']> = {
   default: { label: 'Asks', asks: true },
-  plan: { label: 'Plan', asks: true },
+  // Planning keeps the leniency of the mode that it was entered from, and a terminal does not say which that was.
+  plan: { label: 'Plan', asks: false },
   acceptEdits: { label: 'Accepts edits', asks: false },
   auto: { label: 'Auto', asks: false },
   dontAsk: { label: 'Never asks', asks: false },

@@ -57,7 +57,7 @@ export class Conversation implements ThreadListener {
     if (!main) return;
     const { info, turn } = main;
     const running = this.threads.some(({ isRunning }) => isRunning);
-    const title = oneLine(info.name || info.preview || this.#firstPrompt, limits.derivedTitleChars);
+    const title = this.#titleOf(main);
     const facts = { cwd: info.cwd, ...(title && { title }), ...settingsOf(main, this.models) };
     if (turn?.error && !running && !this.#isOld(turn.completedAt) && this.#isNew(turn.id)) {
       this.#session.report({ type: 'activity', kind: 'error', text: turn.error.message });
@@ -77,8 +77,14 @@ export class Conversation implements ThreadListener {
     const entry = thread === this.threads[0] ? activityOf(item, thread.info.cwd) : undefined;
     if (!entry || (entry.kind === 'agent' && !ended) || (item.startedAtMs ?? Date.now()) < this.knownUpTo) return;
     if (!this.#isNew(item.id)) return;
-    if (entry.kind === 'user') this.#firstPrompt ||= entry.text.slice(0, limits.titleChars);
     this.#session.report({ type: 'activity', ...entry, at: item.startedAtMs ?? undefined });
+    if (entry.kind !== 'user' || this.#firstPrompt) return;
+    this.#firstPrompt = entry.text.slice(0, limits.titleChars);
+    this.#session.report({ type: 'state', facts: { title: this.#titleOf(thread) } });
+  }
+
+  #titleOf({ info }: Thread): string {
+    return oneLine(info.name || info.preview || this.#firstPrompt, limits.derivedTitleChars);
   }
 
   #isOld(seconds: number | null | undefined): boolean {

@@ -1,5 +1,6 @@
 import type { AgentContext, Controls, Runner, SessionHandle, StartedSession } from '../../core/agent.ts';
 import { limits } from '../../protocol/limits.ts';
+import { waitForOrphans } from '../../system/children.ts';
 import { Conversation } from './conversation.ts';
 import { identityOf } from './host.ts';
 import { launchServer } from './private-server.ts';
@@ -85,6 +86,7 @@ export class CodexRunner implements Runner {
     } catch (error) {
       if (!loaded) server.unload(id);
       if (!String(error).includes('active writer')) throw error;
+      if (await waitForOrphans()) return this.#load(server, saved, conversation);
       throw new Error('This session is open in another Codex. Use it there, or close that first.');
     }
   }

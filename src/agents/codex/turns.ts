@@ -1,6 +1,7 @@
 // The commands that act on a thread's turn.
 import * as v from 'valibot';
 import type { Message } from '../../core/agent.ts';
+import { limits } from '../../protocol/limits.ts';
 import { Turn } from './schemas.ts';
 import type { Thread } from './thread.ts';
 
@@ -12,23 +13,25 @@ function inputOf({ text, images }: Message): object[] {
   return [...pictures, { type: 'text', text }];
 }
 
+/** Codex decodes images before it replies, which takes seconds for a large one. */
+function patienceFor({ images }: Message): number {
+  return images.length > 0 ? limits.agentStartMs : limits.agentReplyMs;
+}
+
 /** `mode` switches the thread into or out of planning, from this turn on. */
 export function startTurn(thread: Thread, message: Message, mode?: 'plan' | 'default'): Promise<void> {
   return thread.whileSubscribed(async () => {
     const { model, effort } = thread.settings ?? {};
     const collaborationMode = mode && { mode, settings: { model, reasoning_effort: effort } };
     const params = { threadId: thread.id, input: inputOf(message), collaborationMode };
-    thread.turnBegan((await thread.rpc.ask('turn/start', params, v.object({ turn: Turn }))).turn);
+    thread.turnBegan((await thread.rpc.ask('turn/start', params, v.object({ turn: Turn }), patienceFor(message))).turn);
   });
 }
 
 export function steer(thread: Thread, message: Message): Promise<void> {
   return thread.whileSubscribed(async () => {
-    await thread.rpc.call('turn/steer', {
-      threadId: thread.id,
-      expectedTurnId: thread.turn?.id,
-      input: inputOf(message),
-    });
+    const params = { threadId: thread.id, expectedTurnId: thread.turn?.id, input: inputOf(message) };
+    await thread.rpc.call('turn/steer', params, patienceFor(message));
   });
 }
 

@@ -3,6 +3,7 @@ import type { AgentContext, Controls, Message, SessionHandle, StartedSession } f
 import { limits } from '../../../protocol/limits.ts';
 import { messageOf, oneLine } from '../../../protocol/text.ts';
 import { Awaited } from '../../../system/awaited.ts';
+import { waitForOrphans } from '../../../system/children.ts';
 import { entriesOf } from '../conversation.ts';
 import { EFFORTS } from '../efforts.ts';
 import { modeOf } from '../host.ts';
@@ -97,7 +98,8 @@ export class Headless {
     const program = findClaude();
     if (!program) throw new Error(NOT_INSTALLED);
     await this.#exited;
-    if ([...readRegistry().values()].some(({ sessionId }) => sessionId === nativeId)) {
+    while ([...readRegistry().values()].some(({ sessionId }) => sessionId === nativeId)) {
+      if (await waitForOrphans()) continue;
       throw new Error('This session is open in another Claude Code. Use it there, or close that first.');
     }
 
@@ -148,7 +150,9 @@ export class Headless {
   }
 
   #modeOf(name: string): ReturnType<typeof modeOf> {
-    return this.#saved.mode === 'read_only' ? { label: 'Read-only', asks: true } : modeOf(name);
+    if (this.#saved.mode === 'read_only') return { label: 'Read-only', asks: true };
+    const plansStrictly = name === 'plan' && this.#context.config().claude_permission_mode === 'manual';
+    return plansStrictly ? { label: 'Plan', asks: true } : modeOf(name);
   }
 
   #take(event: StreamEvent, stream: Stream): void {
