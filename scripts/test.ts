@@ -3,6 +3,21 @@ import { spawnSync } from 'node:child_process';
 import { findProgram } from '../src/system/children.ts';
 import { chromiumPath } from '../test/support/programs.ts';
 
+/** Each program, and its package where that has another name, usually or under one manager. */
+const PROGRAMS: Record<string, Record<string, string>> = {
+  tmux: {},
+  git: {},
+  zsh: {},
+  openssl: {},
+  rg: { name: 'ripgrep' },
+  'heif-enc': { name: 'libheif', 'apt-get': 'libheif-examples', dnf: 'libheif-tools' },
+  ...(process.platform === 'linux' && {
+    'dbus-daemon': { name: 'dbus', dnf: 'dbus-daemon' },
+    'dbus-send': { name: 'dbus', dnf: 'dbus-tools' },
+    'gnome-keyring-daemon': { name: 'gnome-keyring' },
+  }),
+};
+
 const MANAGERS: [program: string, commands: (names: string[]) => string[][]][] = [
   [
     'apt-get',
@@ -17,7 +32,7 @@ const MANAGERS: [program: string, commands: (names: string[]) => string[][]][] =
 ];
 
 function missingPrograms(): string[] {
-  return [...(chromiumPath() ? [] : ['chromium']), ...['tmux', 'git'].filter((name) => !findProgram(name))];
+  return [...(chromiumPath() ? [] : ['chromium']), ...Object.keys(PROGRAMS).filter((name) => !findProgram(name))];
 }
 
 function installPrograms(): void {
@@ -25,7 +40,8 @@ function installPrograms(): void {
   if (missing.length === 0) return;
   const [manager, commandsFor] = MANAGERS.find(([program]) => findProgram(program)) ?? [];
   const sudo = manager !== 'brew' && process.getuid?.() !== 0;
-  const commands = commandsFor?.(missing) ?? [];
+  const packages = missing.map((program) => PROGRAMS[program]?.[manager ?? ''] ?? PROGRAMS[program]?.name ?? program);
+  const commands = commandsFor?.(packages) ?? [];
   const env = { ...process.env, DEBIAN_FRONTEND: 'noninteractive' };
   for (const command of commands)
     spawnSync('env', [...(sudo ? ['sudo', '-n'] : []), ...command], { stdio: 'inherit', env });

@@ -95,6 +95,8 @@ export type StartMode = Extract<Command, { type: 'start' }>['mode'];
 export interface Worktree {
   path: string;
   branch: string;
+  /** The folder that it stands in for, whose project it belongs to. */
+  source: string;
   /** The commit that it began at. */
   base: string;
 }

@@ -181,7 +181,10 @@ export class Board {
     const { cwd } = session.facts;
     if (cwd === undefined) return;
     session.workspace = this.#ports.paths.workspaceOf(cwd);
-    session.projectId = this.#projects.containing(cwd)?.id;
+    // Git leads from a worktree only to the main one, and the project may be another worktree or a submodule.
+    const { worktree } = session.identity;
+    const project = this.#projects.containing(cwd) ?? (worktree && this.#projects.containing(worktree.source));
+    session.projectId = project?.id;
   }
 
   #refresh(session: Session, reportedAt?: number, republish = false): void {

@@ -60,7 +60,7 @@ function words(action: Action, cwd: string | undefined): { heading: string; summ
   }
 }
 
-export function commandNotes(action: Extract<Action, { kind: 'command' }>, cwd: string | undefined): string[] {
+function commandNotes(action: Extract<Action, { kind: 'command' }>, cwd: string | undefined): string[] {
   const notes = [];
   if (action.cwd !== undefined && action.cwd !== cwd) notes.push(`Runs in ${shown(action.cwd, cwd)}`);
   if (action.leavesSandbox) notes.push('Runs outside the sandbox');

@@ -2,7 +2,15 @@ import { execute } from '../core/commands.ts';
 import type { Caller, Kept } from '../core/ports.ts';
 import type { Request } from '../core/request.ts';
 import type { Session } from '../core/session.ts';
-import { type CommandPayload, device, type EventPayload, type Policy } from '../protocol/device.ts';
+import {
+  type CommandPayload,
+  device,
+  type EventPayload,
+  type Policy,
+  type SessionSummary,
+} from '../protocol/device.ts';
+import { limits } from '../protocol/limits.ts';
+import { newId } from '../system/ed25519.ts';
 import { sha256 } from '../system/hash.ts';
 import { failed } from './acks.ts';
 import { Announced } from './announced.ts';
@@ -25,6 +33,8 @@ const DEFAULT_POLICY: Policy = { smartApprovalsTierA: false, approvalTimeoutSeco
 
 /** Kept over a restart, so that a request neither gets more time nor is announced again after it has ended. */
 interface Told {
+  /** The request's own id, unless the gateway has already heard that one end. */
+  approvalId: string;
   expiresAt: number;
   /** The gateway has been told to show it, and not yet that it is over. */
   open: boolean;
@@ -33,8 +43,10 @@ interface Told {
 interface Waiting {
   request: Request;
   offer: EventPayload<'approval.requested'>;
-  previewWasCut: boolean;
-  timer?: NodeJS.Timeout;
+  hidesPart: boolean;
+  timer: NodeJS.Timeout;
+  /** Its time ran out while an answer was on its way, which may yet fail. */
+  overdue?: boolean;
 }
 
 /** Requests as the gateway knows them: announced, expired by its policy, and resolved once. */
@@ -44,6 +56,8 @@ export class Approvals {
   readonly #policy: Kept<Policy>;
   readonly #told: Announced<Told>;
   readonly #waiting = new Map<string, Waiting>();
+  /** The newest requests that the gateway was told are over. One can come back, as when its project is added again. */
+  readonly #ended = new Set<string>();
 
   constructor(link: LinkContext, sessions: SharedSessions, policy: Kept<Policy>) {
     this.#link = link;
@@ -77,10 +91,15 @@ export class Approvals {
     for (const id of this.#told.ids()) if (!this.#waiting.has(id)) this.#forget(id, 'canceled');
   }
 
-  /** Throws unless the answer names a waiting request in all four fields. */
-  check(answer: CommandPayload<'agent.respond_to_approval'>): void {
-    const waiting = this.#waiting.get(answer.approvalId);
-    const told = this.#told.get(answer.approvalId);
+  /** A gateway that has disowned this machine must not go on approving for it. */
+  endAutoApproval(): void {
+    this.#policy.set({ ...DEFAULT_POLICY, ...this.#policy.get(), smartApprovalsTierA: false });
+  }
+
+  /** The waiting request that an answer names in all four fields. Throws if there is none, or it may not be allowed. */
+  requestFor(answer: CommandPayload<'agent.respond_to_approval'>): Request {
+    const waiting = [...this.#waiting.values()].find(({ offer }) => offer.approvalId === answer.approvalId);
+    const told = waiting && this.#told.get(waiting.request.id);
     if (!waiting || !told?.open || told.expiresAt <= Date.now() || waiting.request.claimed) {
       throw failed('unknown_session', 'That approval no longer waits: it was answered or withdrawn, or it timed out.');
     }
@@ -88,12 +107,13 @@ export class Approvals {
       if (answer[field] !== waiting.offer[field])
         throw failed('invalid_payload', `Its ${field} is not that of the approval, which still waits.`);
     }
-    if (answer.decision === 'allow' && waiting.previewWasCut) {
+    if (answer.decision === 'allow' && waiting.hidesPart) {
       throw failed(
         'capability_unsupported',
-        'Its preview had to be cut, which makes it Tier C, so it still waits. Answer it on the machine.',
+        'Its preview cannot show all of it, which makes it Tier C, so it still waits. Answer it on the machine.',
       );
     }
+    return waiting.request;
   }
 
   #raised(request: Request): void {
@@ -109,40 +129,54 @@ export class Approvals {
   /** Brings what the gateway knows into line with the request. */
   #review(request: Request, answerEnded = false): void {
     const { id, session } = request;
-    const waits = this.#link.core.board.requests.get(id) === request;
+    const current = this.#link.core.board.requests.get(id);
     const summary = this.#sessions.summaryOf(session);
     const waiting = this.#waiting.get(id);
     if (waiting && waiting.request !== request) return;
-    if (!waits || !summary) {
+    if (current !== request || !summary) {
       // An agent can end a request just before it confirms our answer to it.
-      if (waiting && (answerEnded || !request.claimed || request.resolution || request.limitation))
-        this.#forget(id, request.resolution ?? 'canceled');
+      if (!waiting || (request.claimed && !answerEnded && !request.resolution && !request.limitation)) return;
+      this.#forget(id, request.resolution ?? 'canceled');
+      if (current && current !== request) this.#review(current);
     } else if (!waiting) {
-      const { preview, previewWasCut } = remotePreview(request, this.#link.scrubber);
-      const { approvalTimeoutSeconds: seconds } = this.#policy.get() ?? DEFAULT_POLICY;
-      const known = this.#told.get(id);
-      const told = known ?? { expiresAt: Date.now() + seconds * 1000, open: isApproval(request) };
-      const offer = {
-        approvalId: id,
-        sessionId: summary.sessionId,
-        projectId: summary.projectId,
-        provider: summary.provider,
-        providerRequestId: sha256(this.#link.salt + id).slice(0, 32),
-        actionType: ACTION_TYPES[request.ask.action.kind],
-        preview,
-        previewHash: sha256(preview),
-        hints: request.rating.hints,
-        expiresAt: new Date(told.expiresAt).toISOString(),
-      };
-      const timer = setTimeout(() => this.#expire(request), told.expiresAt - Date.now());
-      this.#waiting.set(id, { request, offer, previewWasCut, timer });
-      this.#told.set(id, told);
-      if (!known) this.#explain(request, preview);
-      if (told.open && told.expiresAt > Date.now()) this.#link.outbox.sendNow('approval.requested', offer);
+      this.#offer(request, summary);
     } else if (request.limitation && this.#told.get(id)?.open) {
       this.#resolve(id, 'canceled');
       this.#explain(request, waiting.offer.preview);
+    } else if (answerEnded && waiting.overdue) {
+      this.#expire(waiting);
     }
+  }
+
+  #offer(request: Request, { sessionId, projectId, provider }: SessionSummary): void {
+    const { id } = request;
+    const { preview, hidesPart } = remotePreview(request, this.#link.scrubber);
+    const { approvalTimeoutSeconds: seconds } = this.#policy.get() ?? DEFAULT_POLICY;
+    const known = this.#told.get(id);
+    const told = known ?? {
+      approvalId: this.#ended.has(id) ? newId('apr') : id,
+      expiresAt: Date.now() + seconds * 1000,
+      open: isApproval(request),
+    };
+    const offer = {
+      approvalId: told.approvalId,
+      sessionId,
+      projectId,
+      provider,
+      providerRequestId: sha256(this.#link.salt + id).slice(0, 32),
+      actionType: ACTION_TYPES[request.ask.action.kind],
+      preview,
+      previewHash: sha256(preview),
+      hints: request.rating.hints,
+      expiresAt: new Date(told.expiresAt).toISOString(),
+    };
+    const timer = setTimeout(() => this.#expire(waiting), told.expiresAt - Date.now());
+    const waiting: Waiting = { request, offer, hidesPart, timer };
+    this.#waiting.set(id, waiting);
+    this.#told.set(id, told);
+    if (!known) this.#explain(request, preview);
+    if (!isApproval(request)) this.#resolve(id, 'canceled');
+    else if (told.open && told.expiresAt > Date.now()) this.#link.outbox.sendNow('approval.requested', offer);
   }
 
   /** Says in words what an approval cannot carry. */
@@ -153,7 +187,9 @@ export class Approvals {
   }
 
   /** A terminal keeps its own prompt. A session that we started has no other place to ask. */
-  #expire(request: Request): void {
+  #expire(waiting: Waiting): void {
+    const { request } = waiting;
+    waiting.overdue = request.claimed;
     if (request.claimed) return;
     this.#resolve(request.id, 'timed_out');
     if (request.session.identity.origin !== 'started') return;
@@ -164,7 +200,9 @@ export class Approvals {
     const told = this.#told.get(id);
     if (!told?.open) return;
     this.#told.set(id, { ...told, open: false });
-    this.#link.outbox.post('approval.resolved_locally', { approvalId: id, resolution });
+    this.#link.outbox.post('approval.resolved_locally', { approvalId: told.approvalId, resolution });
+    this.#ended.add(id);
+    if (this.#ended.size > limits.requests) this.#ended.delete(this.#ended.values().next().value ?? '');
   }
 
   #forget(id: string, resolution: Resolution): void {

@@ -3,6 +3,7 @@ import { isIP } from 'node:net';
 import { promisify } from 'node:util';
 import type { Image } from '../protocol/app.ts';
 import { type Attachment, device } from '../protocol/device.ts';
+import { limits } from '../protocol/limits.ts';
 import { heicToJpeg } from '../system/heic.ts';
 import { imageTypeOf } from '../system/image-type.ts';
 import { publicLookup } from '../system/public-address.ts';
@@ -50,4 +51,12 @@ export async function fetchImage(
   if (mimeType === 'image/heic')
     return { mediaType: 'image/jpeg', base64: (await heicToJpeg(bytes)).toString('base64') };
   return { mediaType: mimeType, base64: bytes.toString('base64') };
+}
+
+export function checkFitsInMessage(images: Image[]): void {
+  const bytes = images.reduce((sum, { base64 }) => sum + Buffer.byteLength(base64, 'base64'), 0);
+  if (bytes <= limits.linkImageBytes) return;
+  throw new Error(
+    `An agent takes at most ${limits.linkImageBytes / 2 ** 20} MiB of images at once. Send smaller ones.`,
+  );
 }

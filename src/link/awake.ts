@@ -3,7 +3,7 @@ import { isMidTurn } from '../protocol/views.ts';
 import { isOnMains, lastInputAt, preventSleep } from '../system/power.ts';
 import type { LinkContext } from './context.ts';
 
-/** Neither the power source nor the owner's input raises an event that we can hear, so both are looked at while we hold. */
+/** Neither the power source nor the owner's input raises an event that we can hear, so both are looked at until the time is up. */
 const LOOK_MS = 2 * 60_000;
 
 /** A sleeping machine cannot be reached. It is kept awake while agents work or wait, and for a time after on mains power. */
@@ -47,7 +47,7 @@ export class Awake {
     const left =
       Math.max(this.#activeAt, inputAt) + this.#link.core.settings.config.stay_awake_minutes * 60_000 - Date.now();
     this.#hold(mains && left > 0);
-    if (mains && left > 0) this.#timer = setTimeout(() => this.#linger(), Math.min(left, LOOK_MS));
+    if (left > 0) this.#timer = setTimeout(() => this.#linger(), Math.min(left, LOOK_MS));
   }
 
   #hold(wanted: boolean): void {

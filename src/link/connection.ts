@@ -101,8 +101,11 @@ export class Connection {
 
   #open(): void {
     const { url, deviceId } = this.#owner;
+    const ended = new AbortController();
     const socket = new WebSocket(url, {
-      agent: proxyFor(new URL(url)),
+      agent: proxyFor(new URL(url), ended.signal),
+      // Each command may then finish before the next is read, so that a burst does not count as many at once.
+      allowSynchronousEvents: false,
       handshakeTimeout: device.upgradeMs,
       maxPayload: device.frameBytes,
       perMessageDeflate: false,
@@ -128,6 +131,7 @@ export class Connection {
       this.#ending ??= { detail: `Cannot reach the gateway: ${causeOf(error)}.`, waitMs: 0 };
     });
     socket.on('close', (code) => {
+      ended.abort();
       this.#socket = undefined;
       const replaced = {
         detail: 'Another machine has connected as this one. Was ~/.microbridge copied? Pair one of the two again.',
@@ -196,7 +200,7 @@ export class Connection {
 
   /** By the wall clock, which unlike a timer runs on while the machine sleeps. */
   #beat(): void {
-    if (Date.now() - this.#heardAt >= device.silenceMs) {
+    if (Math.abs(Date.now() - this.#heardAt) >= device.silenceMs) {
       this.#hangUp({ detail: 'The gateway went silent.', waitMs: 0 });
       return;
     }
@@ -218,7 +222,7 @@ export class Connection {
     clearTimeout(this.#timer);
     if (this.#stage === 'closed') return;
     this.#stage = 'down';
-    this.#owner.onState({ state: waitMs === undefined ? 'stopped' : 'down', detail });
+    this.#guarded(() => this.#owner.onState({ state: waitMs === undefined ? 'stopped' : 'down', detail }));
     if (waitMs !== undefined)
       this.#timer = setTimeout(() => this.#connect(), Math.max(waitMs, backoffMs(this.#failures++)));
   }

@@ -1,12 +1,14 @@
 import { type CommandBody, device } from '../protocol/device.ts';
 import { limits } from '../protocol/limits.ts';
 import { messageOf } from '../protocol/text.ts';
-import { CommandError, failed, rejected, type Verdict } from './acks.ts';
+import { CommandError, failed, type Verdict } from './acks.ts';
 import { claimedId, type Verified } from './guard.ts';
 import { type Ledger, onlyReads } from './ledger.ts';
 import type { Outbox } from './outbox.ts';
 
 const NO_ID = `cmd_${'0'.repeat(32)}`;
+/** The repeat of a read with a longer result is answered afresh, so that polling cannot fill the disk. */
+const KEPT_READ_CHARS = 8192;
 const CUT_OFF = failed(
   'provider_error',
   'Flybridge stopped while this ran, so its outcome is unknown. It will not be run again.',
@@ -31,12 +33,12 @@ function verdictOf(error: unknown): Verdict {
 export class Dispatcher {
   readonly #parts: Parts;
   readonly #running = new Map<string, Promise<Verdict>>();
-  #waiting = 0;
+  #repeatsWaiting = 0;
   #closed = false;
 
   constructor(parts: Parts) {
     this.#parts = parts;
-    for (const id of parts.ledger.unfinished()) this.#conclude(id, CUT_OFF, true);
+    for (const id of parts.ledger.unfinished()) this.#conclude(id, CUT_OFF);
   }
 
   async receive(envelope: unknown): Promise<void> {
@@ -46,9 +48,7 @@ export class Dispatcher {
     try {
       const verified = verify(envelope);
       body = verified.body;
-      if (this.#waiting >= limits.linkCommandsInFlight)
-        throw rejected('provider_error', 'Too many commands are under way. Try again.');
-      admission = ledger.admit(verified, Date.now());
+      admission = ledger.admit(verified, Date.now(), this.#running.size < limits.linkCommandsInFlight);
     } catch (error) {
       // Not kept: what has not passed the guard must leave no trace.
       const id = claimedId(envelope);
@@ -59,9 +59,7 @@ export class Dispatcher {
       );
       return;
     }
-    this.#waiting++;
     await (admission.isNew ? this.#runFirst(body) : this.#repeat(body, admission.firstId));
-    this.#waiting--;
   }
 
   /** What is still running is left unfinished in the ledger, for whoever opens it next. */
@@ -78,27 +76,32 @@ export class Dispatcher {
     this.#running.set(body.commandId, running);
     const verdict = await running;
     this.#running.delete(body.commandId);
-    if (!this.#closed) this.#conclude(body.commandId, verdict, !onlyReads(body));
+    if (!this.#closed) this.#conclude(body.commandId, verdict, onlyReads(body));
   }
 
   async #repeat(body: CommandBody, firstId: string): Promise<void> {
     const { ledger, outbox } = this.#parts;
-    const verdict = await (this.#running.get(firstId) ??
-      (onlyReads(body) ? this.#attempt(body) : (ledger.verdictOf(firstId) ?? CUT_OFF)));
+    const running = this.#running.get(firstId);
+    // A refusal would be taken for the outcome of the first. Silence only makes the gateway ask again.
+    if (running && this.#repeatsWaiting >= limits.commandsInFlight) return;
+    const kept = ledger.verdictOf(firstId) ?? CUT_OFF;
+    this.#repeatsWaiting++;
+    const verdict = await (running ?? (onlyReads(body) && !kept.result ? this.#attempt(body) : kept));
+    this.#repeatsWaiting--;
     // If this one is lost, the gateway asks again.
     outbox.sendNow('command.ack', this.#ack(firstId, { ...verdict, status: 'duplicate' }), body.commandId);
   }
 
-  /** One write holds both the result and its ack. The result of a command that only reads is not worth keeping. */
-  #conclude(id: string, verdict: Verdict, keep: boolean): void {
+  /** One write holds both the result and its ack. The answer to a read would be stale by the next connection. */
+  #conclude(id: string, verdict: Verdict, isRead = false): void {
     const { ledger, outbox, warn } = this.#parts;
     const ack = this.#ack(id, verdict);
     try {
-      if (keep) {
-        outbox.post('command.ack', ack, { inReplyTo: id, alongWith: () => ledger.finish(id, verdict) });
-      } else {
+      if (isRead) {
+        ledger.finish(id, JSON.stringify(verdict).length > KEPT_READ_CHARS ? { status: verdict.status } : verdict);
         outbox.sendNow('command.ack', ack, id);
-        ledger.finish(id, { status: verdict.status });
+      } else {
+        outbox.post('command.ack', ack, { inReplyTo: id, alongWith: () => ledger.finish(id, verdict) });
       }
     } catch (error) {
       warn(`could not record a result: ${messageOf(error)}`);

@@ -8,7 +8,7 @@ import { type Attachment, type CommandBody, type CommandPayload, device, type Po
 import type { Outcome } from '../protocol/views.ts';
 import { failed, rejected } from './acks.ts';
 import type { Approvals } from './approvals.ts';
-import { fetchImage } from './attachments.ts';
+import { checkFitsInMessage, fetchImage } from './attachments.ts';
 import type { LinkContext } from './context.ts';
 import type { Completion } from './dispatcher.ts';
 import { fitting, type Inventory } from './inventory.ts';
@@ -27,9 +27,11 @@ interface Parts extends LinkContext {
 export class Handlers {
   readonly #link: Parts;
   readonly #starting = new Set<string>();
+  #closed = false;
 
   constructor(link: Parts) {
     this.#link = link;
+    link.onClose(() => (this.#closed = true));
   }
 
   async run({ type, payload }: CommandBody): Promise<Completion> {
@@ -57,8 +59,7 @@ export class Handlers {
       case 'agent.respond_to_approval': {
         const { approvalId, decision } = payload;
         this.#session(payload.sessionId);
-        approvals.check(payload);
-        await this.#execute({ type: 'answer', requestId: approvalId, answer: { decision } });
+        await this.#execute({ type: 'answer', requestId: approvals.requestFor(payload).id, answer: { decision } });
         return { result: { approvalId, decision } };
       }
       case 'settings.sync_public_policy': {
@@ -93,7 +94,9 @@ export class Handlers {
       const mode = payload.readOnly ? 'read_only' : 'normal';
       const { message, worktree } = await this.#execute({ type: 'start', agent, cwd, text, images, mode, alias });
       const session = sessions.find(alias);
-      return { result: session && sessions.summaryOf(session), message: worktree && message };
+      if (!session)
+        throw failed('unknown_project', 'The session has started, but its project is no longer registered.');
+      return { result: sessions.summaryOf(session), message: worktree && message };
     } finally {
       this.#starting.delete(alias);
       sessions.names.delete(alias);
@@ -129,7 +132,9 @@ export class Handlers {
     for (const attachment of attachments) {
       const { attachmentId } = attachment;
       try {
-        images.push(await fetchImage(attachment, gatewayHosts));
+        const image = await fetchImage(attachment, gatewayHosts);
+        checkFitsInMessage([...images, image]);
+        images.push(image);
         outbox.post('attachment.consumed', { attachmentId, ok: true });
       } catch (cause) {
         const error = scrubber.prose(causeOf(cause), device.ackMessageChars);
@@ -153,6 +158,8 @@ export class Handlers {
   }
 
   async #execute(command: Parameters<typeof execute>[1]): Promise<Outcome> {
+    // A download can outlast the pairing.
+    if (this.#closed) throw new Error('The link has closed.');
     const outcome = await execute(this.#link.core, command, this.#link.caller);
     if (outcome.status === 'done') return outcome;
     const message = outcome.status === 'unknown' ? `The outcome is unknown. ${outcome.message}` : outcome.message;

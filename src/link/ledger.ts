@@ -20,7 +20,7 @@ interface Row {
   ack: string | null;
 }
 
-/** These change nothing, so their results need not be kept: a repeat is simply answered afresh. */
+/** These change nothing, so their results are kept only briefly, and a repeat may be answered afresh. */
 export function onlyReads({ type }: CommandBody): boolean {
   return type === 'device.probe' || type === 'project.list' || type === 'agent.get_status';
 }
@@ -41,7 +41,7 @@ export class Ledger {
   }
 
   /** The guard's steps 6 and 7. Gives the id of the command whose result answers this one, which may be itself. */
-  admit({ body, text }: Verified, now: number): { firstId: string; isNew: boolean } {
+  admit({ body, text }: Verified, now: number, canRun: boolean): { firstId: string; isNew: boolean } {
     const { commandId: id } = body;
     // Hashed, because SQLite would cut text short at a NUL.
     const [nonce, key, bodyHash] = [body.nonce, body.idempotencyKey, text].map((each) =>
@@ -65,6 +65,7 @@ export class Ledger {
     const [first] = rows;
     if (first && first.payload_hash !== payloadHash)
       throw rejected('invalid_payload', 'Its idempotency key belongs to a different command.');
+    if (!first && !canRun) throw rejected('provider_error', 'Too many commands are under way. Try again.');
     if (this.#count >= limits.linkCommands)
       throw rejected('provider_error', 'This machine remembers too many recent commands. Try again later.');
 

@@ -72,6 +72,9 @@ export class Link {
         if (state.detail && state.detail !== lastDetail) warn(state.detail);
         lastDetail = state.detail;
         show({ ...state, gateway: baseUrl });
+        if (state.state !== 'stopped') return;
+        this.#standDown();
+        approvals.endAutoApproval();
       },
       onAuthenticated: (result) => {
         outbox.resend();
@@ -139,8 +142,13 @@ export class Link {
   }
 
   close(): Promise<void> {
-    for (const undo of this.#undo.splice(0)) undo();
+    this.#standDown();
     return this.#connection.close();
+  }
+
+  /** With no gateway to answer, nothing may time out or keep the machine awake for one. */
+  #standDown(): void {
+    for (const undo of this.#undo.splice(0)) undo();
   }
 }
 

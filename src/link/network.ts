@@ -16,17 +16,17 @@ export function checkTransport(url: URL, secure: 'https:' | 'wss:'): void {
   );
 }
 
-/** By HTTPS_PROXY and NO_PROXY. */
-export function proxyFor(url: URL): Agent | undefined {
+/** By HTTPS_PROXY and NO_PROXY. Until the tunnel is made, only `signal` can end the wait for a silent proxy. */
+export function proxyFor(url: URL, signal?: AbortSignal): Agent | undefined {
   const proxy = isLoopback(url) ? '' : getProxyForUrl(`https://${url.host}`);
-  return proxy ? new HttpsProxyAgent(proxy) : undefined;
+  return proxy ? new HttpsProxyAgent(proxy, { signal }) : undefined;
 }
 
 /** One request, with no redirect followed and nothing added to its headers. */
 export function send(url: URL, options: RequestOptions, body?: string): Promise<IncomingMessage> {
   return new Promise((resolve, reject) => {
     const request = url.protocol === 'https:' ? httpsRequest : httpRequest;
-    request(url, { agent: proxyFor(url) ?? false, ...options }, resolve)
+    request(url, { agent: proxyFor(url, options.signal) ?? false, ...options }, resolve)
       .on('error', reject)
       .end(body);
   });

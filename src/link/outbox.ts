@@ -10,6 +10,8 @@ type Wire = Pick<Connection, 'isUp' | 'send' | 'probe'>;
 
 /** A burst of events shares one receipt. */
 const RECEIPT_MS = 20;
+/** A gateway may send a pong unasked, with anything in it. */
+const RECEIPT = 'receipt ';
 
 interface Options {
   inReplyTo?: string;
@@ -29,6 +31,7 @@ export class Outbox {
   readonly #warn: (message: string) => void;
   #count: number;
   #newest = 0;
+  #closed = false;
   #receiptTimer?: NodeJS.Timeout;
 
   constructor(database: Database, deviceId: string, wire: () => Wire, warn: (message: string) => void) {
@@ -45,6 +48,8 @@ export class Outbox {
   }
 
   post<T extends Type>(type: T, payload: EventPayload<T>, { inReplyTo, topic, minor, alongWith }: Options = {}): void {
+    // By now the table may be another pairing's.
+    if (this.#closed) return;
     const frame = this.#frame(type, payload, inReplyTo);
     try {
       this.#newest = this.#database.atomically(() => {
@@ -77,14 +82,15 @@ export class Outbox {
   }
 
   takeReceipt(mark: string): void {
-    if (!/^\d+$/.test(mark)) return;
-    this.#database.run('DELETE FROM link_events WHERE number <= ?', Number(mark));
+    if (!mark.startsWith(RECEIPT)) return;
+    this.#database.run('DELETE FROM link_events WHERE number <= ?', Number(mark.slice(RECEIPT.length)));
     this.#count = this.#recount();
   }
 
   /** Asks at once, so that a clean shutdown leaves nothing to send twice. */
   close(): void {
-    if (this.#receiptTimer) this.#wire().probe(String(this.#newest));
+    this.#closed = true;
+    if (this.#receiptTimer) this.#wire().probe(RECEIPT + this.#newest);
     clearTimeout(this.#receiptTimer);
   }
 
@@ -92,7 +98,7 @@ export class Outbox {
     if (!this.#wire().isUp) return;
     this.#receiptTimer ??= setTimeout(() => {
       this.#receiptTimer = undefined;
-      this.#wire().probe(String(this.#newest));
+      this.#wire().probe(RECEIPT + this.#newest);
     }, RECEIPT_MS);
   }
 

@@ -30,7 +30,7 @@ function statusOf({ status, requests }: Session): SessionSummary['status'] {
 
 /** Code is the project's content, which a plain gateway is not given. */
 function withoutCode(markdown: string): string {
-  return markdown.replace(/^ *(```|~~~).*?(?:^ *\1|(?!.))/gms, '[code]');
+  return markdown.replace(/^[ \t>]*(?:[-*+] +|\d+\. +)?(`{3,}|~{3,}).*?(?:^[ \t>]*\1|(?!.))/gms, '[code]');
 }
 
 interface Shared {
@@ -191,7 +191,9 @@ export class SharedSessions {
       if (at < shared.since || kind === 'user' || (kind === 'tool' && Date.now() - shared.progressAt < PROGRESS_MS))
         continue;
       if (kind === 'tool') shared.progressAt = Date.now();
-      this.tell(session, kind === 'agent' ? 'agent_message' : 'progress', withoutCode(text));
+      // A notice may say where the session's folder is, so its paths are not made relative to that.
+      const told = kind === 'notice' ? this.#link.scrubber.whole(text) : withoutCode(text);
+      this.tell(session, kind === 'agent' ? 'agent_message' : 'progress', told);
     }
     for (const { id, at } of session.queue) {
       if (id > shared.queueSeen && at >= shared.since) this.tell(session, 'queued_followup', 'A message is queued.');

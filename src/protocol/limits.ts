@@ -66,6 +66,8 @@ export const limits = {
   linkResultMs: day,
   linkCommandsInFlight: 64,
   linkEvents: 10_000,
+  /** The images of one command together. An agent echoes them in base64, which must fit `agentMessageBytes`. */
+  linkImageBytes: 45 * MiB,
 
   deskSockets: 64,
   deskIdleMs: 30 * second,

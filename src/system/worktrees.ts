@@ -15,6 +15,15 @@ function git(folder: string, ...args: string[]): Promise<string> {
   });
 }
 
+let lastTurn: Promise<unknown> = Promise.resolve();
+
+/** Git fails if it reads its list of worktrees while another git is changing that. */
+function inTurn<T>(change: () => Promise<T>): Promise<T> {
+  const turn = lastTurn.then(change);
+  lastTurn = turn.catch(() => {});
+  return turn;
+}
+
 export async function add(folder: string): Promise<{ worktree: Worktree; cwd: string }> {
   const root = await git(folder, 'rev-parse', '--show-toplevel');
   const base = await git(folder, 'rev-parse', '--verify', 'HEAD').catch(() => {
@@ -27,9 +36,10 @@ export async function add(folder: string): Promise<{ worktree: Worktree; cwd: st
   const worktree = {
     path: join(realpathSync(parent), `${basename(root)}-${suffix}`),
     branch: `flybridge/${suffix}`,
+    source: folder,
     base,
   };
-  await git(root, 'worktree', 'add', '--quiet', '-b', worktree.branch, worktree.path, base);
+  await inTurn(() => git(root, 'worktree', 'add', '--quiet', '-b', worktree.branch, worktree.path, base));
   const cwd = resolve(worktree.path, await git(folder, 'rev-parse', '--show-prefix'));
   // Git keeps no folder that has no tracked file.
   mkdirSync(cwd, { recursive: true });
@@ -42,6 +52,6 @@ export async function removeIfUntouched({ path, branch, base }: Worktree): Promi
   const commits = await git(path, 'rev-parse', 'HEAD', `refs/heads/${branch}`);
   if (changes !== '' || commits !== `${base}\n${base}`) return;
   const repository = resolve(path, await git(path, 'rev-parse', '--git-common-dir'));
-  await git(repository, 'worktree', 'remove', path);
+  await inTurn(() => git(repository, 'worktree', 'remove', path));
   await git(repository, 'update-ref', '-d', `refs/heads/${branch}`, base);
 }

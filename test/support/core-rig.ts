@@ -51,6 +51,7 @@ class FakeClock {
 
 /** A core with a fake clock, a fake host called `fake`, a config in memory and the real store. */
 export class Rig {
+  agent = 'fake';
   clock = new FakeClock();
   warnings = [];
   /** The host's side of each session that the core started or adopted. */
@@ -80,7 +81,7 @@ export class Rig {
 
   /** A session whose host takes every command, and reports what a real one would. */
   session(id, status = 'working', { origin = 'terminal', app = 'Fake', at, ...identity } = {}) {
-    const host = this.#host(this.core.board.open({ id, agent: 'fake', app, origin, ...identity }, {}), id);
+    const host = this.#host(this.core.board.open({ id, agent: this.agent, app, origin, ...identity }, {}), id);
     host.handle.setControls(host.controls);
     host.report({ type: 'state', status, at });
     return host;
@@ -134,10 +135,11 @@ export class Rig {
 
   #agent() {
     const runner = {
-      start: async ({ mode }) => {
+      start: async ({ mode, cwd, marks }) => {
         await this.beforeStart();
         const id = `fake:${this.runs.size}`;
-        this.runs.set(id, this.session(id, 'working', { origin: 'started', startMode: mode }));
+        this.runs.set(id, this.session(id, 'working', { origin: 'started', startMode: mode, ...marks }));
+        this.runs.get(id).state(undefined, { cwd });
         return id;
       },
       adopt: (session, handle) => {
@@ -149,6 +151,6 @@ export class Rig {
         for (const host of this.runs.values()) host.report({ type: 'ended' });
       },
     };
-    return { id: 'fake', name: 'Fake', watch: async () => () => {}, runner: async () => runner };
+    return { id: this.agent, name: 'Fake', watch: async () => () => {}, runner: async () => runner };
   }
 }

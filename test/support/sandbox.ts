@@ -32,7 +32,10 @@ export class Sandbox {
     const bin = join(this.root, 'bin');
     for (const folder of [this.project, bin, join(this.root, 'tmp')]) mkdirSync(folder, { recursive: true });
     // Links, so that whatever else lies beside these programs, such as the user's own agents, stays out of reach.
-    for (const program of [process.execPath, findProgram('tmux'), findProgram('git')])
+    for (const program of [
+      process.execPath,
+      ...['tmux', 'git', 'heif-enc', 'heif-convert'].flatMap((name) => findProgram(name) ?? []),
+    ])
       execFileSync('ln', ['-s', program, bin]);
     this.env = {
       HOME: this.home,
