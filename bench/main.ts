@@ -1,11 +1,12 @@
 // `npm run bench [WORD]`. Prints a Markdown table of ratios, each measured against its baseline in this one run.
 import { cpus } from 'node:os';
 import { bus } from './bus.ts';
+import { link } from './link.ts';
 import type { Row } from './measure.ts';
 import { startUp } from './start-up.ts';
 import { toolCalls } from './tool-calls.ts';
 
-const parts: Record<string, () => Promise<Row[]>> = { 'start-up': startUp, bus, 'tool-calls': toolCalls };
+const parts: Record<string, () => Promise<Row[]>> = { 'start-up': startUp, bus, 'tool-calls': toolCalls, link };
 
 console.log(`${cpus().length} × ${cpus()[0]?.model}, ${process.platform}, Node ${process.version}\n`);
 console.log('| Figure | Flybridge | Baseline | Median (middle half) | Target |\n| --- | --- | --- | --- | --- |');
