@@ -92,7 +92,7 @@ export class Headless {
     const program = findClaude();
     if (!program) throw new Error(NOT_INSTALLED);
     await this.#exited;
-    checkNotOpenElsewhere(this.#saved);
+    await checkNotOpenElsewhere(this.#saved);
 
     const permissionMode = mode === 'plan' ? 'plan' : this.#context.config().claude_permission_mode;
     const stream: Stream = new Stream({
@@ -122,7 +122,9 @@ export class Headless {
   }
 
   #modeOf(name: string): ReturnType<typeof modeOf> {
-    return this.#saved.mode === 'read_only' ? { label: 'Read-only', asks: true } : modeOf(name);
+    if (this.#saved.mode === 'read_only') return { label: 'Read-only', asks: true };
+    const plansStrictly = name === 'plan' && this.#context.config().claude_permission_mode === 'manual';
+    return plansStrictly ? { label: 'Plan', asks: true } : modeOf(name);
   }
 
   #take(event: StreamEvent, stream: Stream): void {

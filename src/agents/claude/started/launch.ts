@@ -3,6 +3,7 @@ import * as v from 'valibot';
 import type { Facts, StartedSession } from '../../../core/agent.ts';
 import { limits } from '../../../protocol/limits.ts';
 import { messageOf } from '../../../protocol/text.ts';
+import { waitForOrphans } from '../../../system/children.ts';
 import { EFFORTS } from '../efforts.ts';
 import { isSignedOut, SIGNED_OUT } from '../program.ts';
 import { readRegistry } from '../registry.ts';
@@ -25,8 +26,9 @@ function nativeIdOf({ id }: StartedSession): string {
   return id.slice('claude:'.length);
 }
 
-export function checkNotOpenElsewhere(saved: StartedSession): void {
-  if ([...readRegistry().values()].some(({ sessionId }) => sessionId === nativeIdOf(saved))) {
+export async function checkNotOpenElsewhere(saved: StartedSession): Promise<void> {
+  while ([...readRegistry().values()].some(({ sessionId }) => sessionId === nativeIdOf(saved))) {
+    if (await waitForOrphans()) continue;
     throw new Error('This session is open in another Claude Code. Use it there, or close that first.');
   }
 }
