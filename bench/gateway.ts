@@ -106,7 +106,8 @@ async function measure(name: string, databaseUrl?: string): Promise<Row[]> {
     const fleet = await pairFleet(sandbox, databaseUrl, first.url);
     heartbeats = setInterval(() => {
       for (const bridge of fleet)
-        if (bridge.wire?.isOpen && bridge.wire.frames.some(({ ok }) => ok)) bridge.wire.send(bridge.event('device.heartbeat', { activeSessions: 0 }));
+        if (bridge.wire?.isOpen && bridge.wire.frames.some(({ ok }) => ok))
+          bridge.wire.send(bridge.event('device.heartbeat', { activeSessions: 0 }));
     }, device.heartbeatMs);
     await connectFleet(fleet);
     let mostMiB = 0;
