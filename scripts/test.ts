@@ -1,12 +1,13 @@
 // Makes sure of the programs that tests need, then runs Vitest with the arguments given.
 import { spawnSync } from 'node:child_process';
 import { findProgram } from '../src/system/children.ts';
-import { chromiumPath } from '../test/support/programs.ts';
+import { chromiumPath, postgresFolder } from '../test/support/programs.ts';
 
 /** Each program, and its package where that has another name, usually or under one manager. */
 const PROGRAMS: Record<string, Record<string, string>> = {
   tmux: {},
   git: {},
+  caddy: {},
   zsh: {},
   openssl: {},
   rg: { name: 'ripgrep' },
@@ -26,13 +27,17 @@ const MANAGERS: [program: string, commands: (names: string[]) => string[][]][] =
       ['apt-get', 'install', '-y', ...names],
     ],
   ],
-  ['dnf', (names) => [['dnf', 'install', '-y', ...names]]],
+  ['dnf', (names) => [['dnf', 'install', '-y', ...names.map((name) => name.replace('postgresql', '$&-server'))]]],
   ['pacman', (names) => [['pacman', '-S', '--noconfirm', ...names]]],
   ['brew', (names) => [['brew', 'install', ...names]]],
 ];
 
 function missingPrograms(): string[] {
-  return [...(chromiumPath() ? [] : ['chromium']), ...Object.keys(PROGRAMS).filter((name) => !findProgram(name))];
+  return [
+    ...(chromiumPath() ? [] : ['chromium']),
+    ...(postgresFolder() ? [] : ['postgresql']),
+    ...Object.keys(PROGRAMS).filter((name) => !findProgram(name)),
+  ];
 }
 
 function installPrograms(): void {

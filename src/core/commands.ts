@@ -37,7 +37,10 @@ function intentOf(core: Core, command: Exclude<Command, { type: 'seen' | 'refres
     }
     case 'start': {
       const mode = command.mode === 'normal' ? '' : ` (${command.mode.replace('_', '-')})`;
-      return { action: 'start', detail: `${command.agent}${mode} in ${command.cwd}: ${command.text}` };
+      return {
+        action: 'start',
+        detail: `${command.agent}${mode} in ${command.cwd ?? command.projectId}: ${command.text}`,
+      };
     }
     case 'send':
       return { action: 'send', sessionId: command.sessionId, detail: command.text };
@@ -49,6 +52,8 @@ function intentOf(core: Core, command: Exclude<Command, { type: 'seen' | 'refres
       return { action: 'add_project', detail: command.folder };
     case 'remove_project':
       return { action: 'remove_project', detail: core.projects.get(command.projectId)?.root ?? command.projectId };
+    case 'policy':
+      return { action: 'policy' };
     default:
       return { action: command.type, sessionId: command.sessionId };
   }
@@ -62,6 +67,7 @@ async function act(core: Core, command: Command, caller: Caller): Promise<Outcom
     core.projects.remove(command.projectId);
     return done('Removed. No file was touched.');
   }
+  if (command.type === 'policy') throw new Error('The policy is set through a gateway.');
   if (command.type === 'connect') {
     await core.hosts.setConnected(command.host, command.connected);
     return done(command.connected ? 'Connected.' : 'Disconnected.');

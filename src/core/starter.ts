@@ -23,8 +23,10 @@ export class Starter {
   }
 
   start(command: Start, caller: Caller): Promise<Outcome> {
-    const { ports, started } = this.#core;
-    const folder = ports.paths.folder(command.cwd);
+    const { ports, started, projects } = this.#core;
+    const place = command.cwd ?? projects.get(command.projectId ?? '')?.root;
+    if (place === undefined) throw new Refusal('Name a folder or a registered project to start in.');
+    const folder = ports.paths.folder(place);
     const { root } = ports.paths.workspaceOf(folder);
     const writes = command.mode !== 'read_only';
     if (command.worktree || (caller.remote && writes && this.isBusy(root))) {

@@ -37,6 +37,14 @@ export class Sandbox {
       ...['tmux', 'git', 'heif-enc', 'heif-convert'].flatMap((name) => findProgram(name) ?? []),
     ])
       execFileSync('ln', ['-s', program, bin]);
+    // A paired daemon calls these, and a test must not keep the real machine awake.
+    for (const [name, script] of [
+      ['systemd-inhibit', 'cat'],
+      ['caffeinate', 'cat'],
+      ['loginctl', 'true'],
+    ]) {
+      writeFileSync(join(bin, name), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+    }
     this.env = {
       HOME: this.home,
       USER: 'tester',

@@ -41,7 +41,7 @@ export function Mode({ session: { mode } }: OfSession): VNode | null {
     <span class="unasked" title="This permission mode acts without asking">
       <Icon name="warning" />
       {plain(mode.label)}
-      <span class="unseen-text"> (does not ask)</span>
+      <span class="unseen-text"> (may not ask)</span>
     </span>
   );
 }
