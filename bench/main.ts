@@ -2,11 +2,18 @@
 import { cpus } from 'node:os';
 import { bus } from './bus.ts';
 import { gateway } from './gateway.ts';
+import { link } from './link.ts';
 import type { Row } from './measure.ts';
 import { startUp } from './start-up.ts';
 import { toolCalls } from './tool-calls.ts';
 
-const parts: Record<string, () => Promise<Row[]>> = { 'start-up': startUp, bus, 'tool-calls': toolCalls, gateway };
+const parts: Record<string, () => Promise<Row[]>> = {
+  'start-up': startUp,
+  bus,
+  'tool-calls': toolCalls,
+  link,
+  gateway,
+};
 
 console.log(`${cpus().length} × ${cpus()[0]?.model}, ${process.platform}, Node ${process.version}\n`);
 console.log('| Figure | Flybridge | Baseline | Median (middle half) | Target |\n| --- | --- | --- | --- | --- |');

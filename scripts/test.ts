@@ -3,6 +3,22 @@ import { spawnSync } from 'node:child_process';
 import { findProgram } from '../src/system/children.ts';
 import { chromiumPath, postgresFolder } from '../test/support/programs.ts';
 
+/** Each program, and its package where that has another name, usually or under one manager. */
+const PROGRAMS: Record<string, Record<string, string>> = {
+  tmux: {},
+  git: {},
+  caddy: {},
+  zsh: {},
+  openssl: {},
+  rg: { name: 'ripgrep' },
+  'heif-enc': { name: 'libheif', 'apt-get': 'libheif-examples', dnf: 'libheif-tools' },
+  ...(process.platform === 'linux' && {
+    'dbus-daemon': { name: 'dbus', dnf: 'dbus-daemon' },
+    'dbus-send': { name: 'dbus', dnf: 'dbus-tools' },
+    'gnome-keyring-daemon': { name: 'gnome-keyring' },
+  }),
+};
+
 const MANAGERS: [program: string, commands: (names: string[]) => string[][]][] = [
   [
     'apt-get',
@@ -20,7 +36,7 @@ function missingPrograms(): string[] {
   return [
     ...(chromiumPath() ? [] : ['chromium']),
     ...(postgresFolder() ? [] : ['postgresql']),
-    ...['tmux', 'git', 'caddy'].filter((name) => !findProgram(name)),
+    ...Object.keys(PROGRAMS).filter((name) => !findProgram(name)),
   ];
 }
 
@@ -29,7 +45,8 @@ function installPrograms(): void {
   if (missing.length === 0) return;
   const [manager, commandsFor] = MANAGERS.find(([program]) => findProgram(program)) ?? [];
   const sudo = manager !== 'brew' && process.getuid?.() !== 0;
-  const commands = commandsFor?.(missing) ?? [];
+  const packages = missing.map((program) => PROGRAMS[program]?.[manager ?? ''] ?? PROGRAMS[program]?.name ?? program);
+  const commands = commandsFor?.(packages) ?? [];
   const env = { ...process.env, DEBIAN_FRONTEND: 'noninteractive' };
   for (const command of commands)
     spawnSync('env', [...(sudo ? ['sudo', '-n'] : []), ...command], { stdio: 'inherit', env });

@@ -1,7 +1,8 @@
 import { type ChildProcessWithoutNullStreams, execFile, spawn } from 'node:child_process';
-import { accessSync, constants, statSync } from 'node:fs';
+import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
 import type { Duplex } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { parseJson } from '../protocol/json.ts';
 import { limits } from '../protocol/limits.ts';
 import { oneLine } from '../protocol/text.ts';
@@ -23,6 +24,11 @@ export function findProgram(name: string): string | undefined {
     });
 }
 
+/** Without this, the complaint would be that /bin/sh is missing, or there would be none and every command would fail. */
+export function checkFolderExists(cwd: string): void {
+  if (!existsSync(cwd)) throw new Error(`This session's folder is gone. Put it back, or start a new session: ${cwd}`);
+}
+
 /** Ours, less what would point an agent at Flybridge or make it think that it runs inside another. */
 function childEnvironment(): NodeJS.ProcessEnv {
   const withheld = (name: string): boolean =>
@@ -38,9 +44,18 @@ export function outputOf(program: string, args: string[]): Promise<string> {
   });
 }
 
+const GRACE_SECONDS = 3;
+
 // A guard waits on descriptor 3, which closes when we let go of it or die, even by kill -9. It then ends the group.
-const GUARDED = `(trap '' TERM; read -r _ <&3; kill -TERM 0; sleep 3; kill -KILL 0) </dev/null >/dev/null 2>&1 &
+const GUARDED = `(trap '' TERM; read -r _ <&3; kill -TERM 0; sleep ${GRACE_SECONDS}; kill -KILL 0) </dev/null >/dev/null 2>&1 &
 exec "$@" 3<&-`;
+
+/** The children of a killed daemon hold their sessions until their guards end them. Says whether to try one again. */
+export async function waitForOrphans(): Promise<boolean> {
+  if (process.uptime() > GRACE_SECONDS + 1) return false;
+  await sleep(100);
+  return true;
+}
 
 interface ChildOptions {
   cwd: string;
