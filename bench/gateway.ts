@@ -8,21 +8,12 @@ import { allow, ownerOf } from '../test/gateway/support/phone.ts';
 import { PlainBridge } from '../test/gateway/support/plain-bridge.ts';
 import { Postgres } from '../test/gateway/support/postgres.ts';
 import { Sandbox } from '../test/support/sandbox.ts';
-import { median, type Row, residentMiB, timed } from './measure.ts';
+import { median, type Row, residentMiB, row, timed } from './measure.ts';
 
 const BRIDGES = 10_000;
 const AT_ONCE = 100;
 const EVENTS = 10_000;
 const APPROVALS = 300;
-
-const row = (figure: string, value: number, unit: string, most?: number): Row => ({
-  figure,
-  ours: `${Number(value.toPrecision(3))} ${unit}`,
-  baseline: '',
-  result: '',
-  target: most ? `≤ ${most} ${unit}` : '',
-  met: !most || value <= most,
-});
 
 /** Written straight into the database, since pairing is rate-limited. Each user has a hundred. */
 async function pairFleet(sandbox: Sandbox, databaseUrl: string | undefined, url: string): Promise<PlainBridge[]> {

@@ -4,11 +4,13 @@ import { bus } from './bus.ts';
 import { gateway } from './gateway.ts';
 import { link } from './link.ts';
 import type { Row } from './measure.ts';
+import { page } from './page.ts';
 import { startUp } from './start-up.ts';
 import { toolCalls } from './tool-calls.ts';
 
 const parts: Record<string, () => Promise<Row[]>> = {
   'start-up': startUp,
+  page,
   bus,
   'tool-calls': toolCalls,
   link,

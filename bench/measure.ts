@@ -53,6 +53,16 @@ export function compare(figure: string, unit: string, pairs: Pair[], target: Tar
   };
 }
 
+/** A figure that has no baseline. */
+export const row = (figure: string, value: number, unit: string, most?: number): Row => ({
+  figure,
+  ours: `${Number(value.toPrecision(3))} ${unit}`,
+  baseline: '',
+  result: '',
+  target: most ? `≤ ${most} ${unit}` : '',
+  met: !most || value <= most,
+});
+
 export async function timed(work: () => Promise<unknown>): Promise<number> {
   const start = performance.now();
   await work();

@@ -45,7 +45,6 @@ export class RequestMaker {
     const rating = (isDeed(action) && this.#rate?.(action, place, description.previewWasCut)) || rateByKind(action);
     return {
       ...description,
-      notes: description.notes.filter((note) => !rating.reasons.includes(note)),
       // With the action in it, an answer cannot reach another request that a host gives the same key later.
       id: `apr_${sha256(JSON.stringify([session.id, ask.key, action])).slice(0, 32)}`,
       session,
