@@ -7,7 +7,7 @@ import { until } from '../support/until.ts';
 
 /** Until an agent has written a session down, there is nothing to resume. */
 export const transcriptOf = (world, id) =>
-  until(() => world.exec('find', ['..', '-name', `*${id.split(':')[1]}.jsonl`, '-size', '+0']));
+  until(() => world.find('..', '-name', `*${id.split(':')[1]}.jsonl`, '-size', '+0'));
 
 /** What must hold, besides, for a session that Flybridge starts. */
 export function startedContract(context, host) {

@@ -36,6 +36,7 @@ test('an answer must match all four fields, and is used once', async () => {
   ]) {
     expect(await gateway.answer(asked, 'allow', change)).toMatchObject({ status: 'failed', errorCode });
   }
+  await world.catchUp();
   expect(world.mirror.requests.size).toBe(2);
 
   const acks = await Promise.all(['deny', 'allow'].map((decision) => gateway.answer(asked, decision)));
@@ -43,7 +44,7 @@ test('an answer must match all four fields, and is used once', async () => {
   expect(await resolution(asked)).toBe('denied');
   await gateway.status(sessionId, 'completed');
   expect(await gateway.answer(asked, 'allow')).toMatchObject({ status: 'failed', errorCode: 'unknown_session' });
-  expect(world.exec('find', [world.home, '-name', 'matched.txt', '-o', '-name', 'other.txt'])).toBe('');
+  expect(world.find(world.home, '-name', 'matched.txt', '-o', '-name', 'other.txt')).toBe('');
   expect((await world.json('log')).entries).toContainEqual(
     expect.objectContaining({ action: 'deny', door: 'link', sessionId: id, outcome: 'done' }),
   );

@@ -12,6 +12,7 @@ const bytes = png(16);
 /** Gives the ack of a start with these, once it is clear that no agent heard of it. */
 async function refusal(...attachments) {
   const { world, gateway, projectId } = linked;
+  await world.catchUp();
   const before = world.sessions.length;
   const start = { provider: 'claude', projectId, sessionId: mint('ses'), instruction: 'Look', attachments };
   const ack = await gateway.command('agent.start_session', start);
@@ -93,5 +94,5 @@ test('says why a HEIC photo cannot be converted, and leaves no copy of it', asyn
   rmSync(`${world.root}/bin/heif-convert`);
   await restart(world, gateway, 'SIGTERM', { PATH: `${world.root}/bin` });
   expect(await refusal(gateway.attach(photo, 'image/heic'))).toMatch(/heif-convert|libheif/);
-  expect(world.exec('find', [world.root, '-name', '*.heic', '-not', '-name', 'photo.*'])).toBe('');
+  expect(world.find(world.root, '-name', '*.heic', '-not', '-name', 'photo.*')).toBe('');
 });

@@ -53,6 +53,7 @@ export function useLinkedWorld(prepare = () => {}) {
   });
   afterEach(async () => {
     const { world, gateway } = linked;
+    await world.catchUp();
     for (const { id, can } of world.sessions) {
       gateway.secrets.add(id.split(':')[1]);
       if (can.stop) await world.app.command({ type: 'stop', sessionId: id });

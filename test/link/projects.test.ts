@@ -100,6 +100,7 @@ test('a session is reachable only while its project is registered', async () => 
   expect(await gateway.answer(asked, 'allow')).toMatchObject(refusal);
   expect(await linked.send(asked.sessionId, 'Go on')).toMatchObject(refusal);
   expect(await gateway.command('agent.stop_session', { sessionId: asked.sessionId })).toMatchObject(refusal);
+  await world.catchUp();
   expect(world.requestsOf(id)).toHaveLength(1);
 
   await world.json('project', 'add', root);

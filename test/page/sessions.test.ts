@@ -26,7 +26,7 @@ test('sessions are listed by project, and keep their order as they change', asyn
   stage.session({ title: 'Third', cwd: `${stage.sandbox.home}/api` });
   const page = await stage.open();
   await textOf(list(page)).toMatch(
-    /api.*Third.*limits.*project.*First.*Working.*main.*Auto.*does not ask.*high.*Second/s,
+    /api.*Third.*limits.*project.*First.*Working.*main.*Auto.*may not ask.*high.*Second/s,
   );
   second.ask('make');
   first.become('stopped');

@@ -1,4 +1,4 @@
-import { execFile, execFileSync, spawn } from 'node:child_process';
+import { execFile, execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import {
   existsSync,
@@ -73,6 +73,11 @@ export class Sandbox {
 
   has(path) {
     return existsSync(resolve(this.project, path));
+  }
+
+  /** The paths under a folder that match. Agents make and remove files meanwhile, which `find` counts as a failure. */
+  find(...args) {
+    return spawnSync('find', args, { env: this.env, cwd: this.project, encoding: 'utf8' }).stdout;
   }
 
   exec(program, args) {

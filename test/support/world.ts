@@ -89,6 +89,11 @@ trust_level = "trusted"
     return this.daemon;
   }
 
+  /** Changes reach the mirror in batches, and the daemon sends what it holds before any reply. */
+  async catchUp() {
+    await this.app.fetch({ type: 'log', limit: 0 });
+  }
+
   get sessions() {
     return [...this.mirror.sessions.values()];
   }
