@@ -1,6 +1,6 @@
 import { limits } from '../protocol/limits.ts';
 import { newestKeyNumber } from './bridges/keys.ts';
-import { endLeases, renewLease } from './bridges/presence.ts';
+import { detach, endLeases, renewLease } from './bridges/presence.ts';
 import type { Context } from './context.ts';
 import type { Outbox } from './notices/outbox.ts';
 import { prune } from './pruning.ts';
@@ -52,6 +52,7 @@ export class Chores {
 
     if (!(await renewLease(context))) for (const bridge of bridges) bridge.reconnect('The gateway was held up.');
     await endLeases(store, { before: Date.now() - limits.processLeaseMs });
+    for (const departure of context.unrecordedDepartures) await detach(context, departure);
     await expireCommands(context);
     await expireApprovals(context);
     await this.#outbox.sendDue();

@@ -1,3 +1,4 @@
+import type { Departure } from './bridges/presence.ts';
 import type { Log } from './log.ts';
 import type { Metrics } from './metrics.ts';
 import type { Courier } from './notices/courier.ts';
@@ -17,6 +18,8 @@ export interface Context {
   readonly courier: Courier;
   /** Runs the chores. Set it for whatever is stored with a time at which it falls due. */
   readonly alarm: Alarm;
+  /** Sockets that closed while the database was failing. Their machines still read as online. */
+  readonly unrecordedDepartures: Set<Departure>;
   /** It is shutting down, and takes on nothing new. */
   isDraining: boolean;
 }

@@ -110,6 +110,7 @@ async function serve(
     rates: newRates(),
     courier: new Courier(await store.writeAlone(({ db }) => pushKeys(db)), publicUrl, allowedTargets),
     alarm: new Alarm(() => chores.run()),
+    unrecordedDepartures: new Set(),
     isDraining: false,
   };
   const owner = await store.writeAlone((write) => found(write, publicUrl));

@@ -42,6 +42,15 @@ describe('the timeout', () => {
     expect(await resolutions()).toEqual(['timed_out']);
   });
 
+  test('says that a terminal now waits at the machine', async () => {
+    const { rig, gateway } = await waiting();
+    await rig.pass(30);
+    expect(gateway.seen('session.updated').at(-1).status).toBe('waiting_for_user');
+    expect(gateway.seen('session.event', { kind: 'needs_input' })).toMatchObject([
+      { summary: 'Answer this on the machine: $ npm test' },
+    ]);
+  });
+
   test('holds although the machine slept through its timer', async () => {
     const { gateway, asked } = await waiting();
     vi.setSystemTime(Date.now() + 31_000);
@@ -114,6 +123,20 @@ test('what a restart does not find again is ended at the gateway', async () => {
   await rig.pass(10);
   expect(await resolutions()).toEqual(['canceled']);
   expect(await gateway.status(asked.sessionId, 'offline')).toMatchObject({ activeTurn: false });
+});
+
+test('a working session that a restart finds only after its hello is announced again', async () => {
+  const rig = await LinkRig.connected();
+  const { sessionId } = await rig.shared('late');
+  await rig.settle();
+  await rig.close();
+  await rig.restart();
+  await rig.reopen();
+  const from = rig.gateway.events.length;
+  const state = { cwd: rig.project, title: 'late', mode: { label: 'Asks', asks: true } };
+  rig.session('late', 'working').state(undefined, state);
+  await rig.settle();
+  expect(rig.gateway.seen('session.updated', { sessionId }, from)).toMatchObject([{ status: 'working' }]);
 });
 
 describe('what the preview does not show cannot be allowed', () => {

@@ -182,8 +182,12 @@ export class Approvals {
   /** Says in words what an approval cannot carry. */
   #explain(request: Request, preview: string): void {
     const { session, ask, detail } = request;
-    if (!isApproval(request)) this.#sessions.tell(session, 'needs_input', `Answer this on the machine: ${preview}`);
+    if (!isApproval(request)) this.#referToMachine(request, preview);
     else if (ask.action.kind === 'plan') this.#sessions.tell(session, 'agent_message', detail);
+  }
+
+  #referToMachine({ session }: Request, preview: string): void {
+    this.#sessions.tell(session, 'needs_input', `Answer this on the machine: ${preview}`);
   }
 
   /** A terminal keeps its own prompt. A session that we started has no other place to ask. */
@@ -192,8 +196,12 @@ export class Approvals {
     waiting.overdue = request.claimed;
     if (request.claimed) return;
     this.#resolve(request.id, 'timed_out');
-    if (request.session.identity.origin !== 'started') return;
-    void execute(this.#link.core, { type: 'answer', requestId: request.id, answer: { decision: 'deny' } }, TIMEOUT);
+    if (request.session.identity.origin === 'started') {
+      void execute(this.#link.core, { type: 'answer', requestId: request.id, answer: { decision: 'deny' } }, TIMEOUT);
+    } else if (isApproval(request)) {
+      this.#sessions.lapse(request);
+      this.#referToMachine(request, waiting.offer.preview);
+    }
   }
 
   #resolve(id: string, resolution: Resolution): void {

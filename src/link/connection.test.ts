@@ -93,6 +93,14 @@ test('after close 4000 it says why, and waits five minutes', async () => {
   expect(await retry()).toEqual([300, 'connected']);
 });
 
+test('a gateway that shuts down is said to have done so', async () => {
+  const { rig, gateway, ended } = await bare(() => {});
+  await rig.until(() => rig.link.isUp);
+  gateway.link.socket.close(1001);
+  await ended();
+  expect(rig.views.at(-1).detail).toContain('shut down');
+});
+
 test('before its proof is accepted it takes no command and no success, and it gives up after 20 seconds', async () => {
   const { rig, gateway, owner, retry } = await bare((gateway) => Object.assign(gateway, { mute: true }));
   const { socket, frames } = await gateway.until(() => gateway.connections.find(({ nonce }) => nonce));

@@ -21,6 +21,7 @@ import { causeOf, checkTransport, proxyFor } from './network.ts';
 type AuthResult = Extract<GatewayFrame, { kind: 'auth.result' }>;
 
 const CLOSING_MS = 1000;
+const GOING_AWAY = 1001;
 
 export interface ConnectionOwner {
   deviceId: string;
@@ -137,10 +138,8 @@ export class Connection {
         detail: 'Another machine has connected as this one. Was ~/.microbridge copied? Pair one of the two again.',
         waitMs: device.backoffMs.replaced,
       };
-      this.#retry(
-        this.#ending ??
-          (code === closeCodes.replaced ? replaced : { detail: `The connection closed (${code}).`, waitMs: 0 }),
-      );
+      const detail = code === GOING_AWAY ? 'The gateway has shut down.' : `The connection closed (${code}).`;
+      this.#retry(this.#ending ?? (code === closeCodes.replaced ? replaced : { detail, waitMs: 0 }));
     });
   }
 

@@ -22,9 +22,9 @@ export function isApproval({ ask, limitation }: Request): boolean {
   return !limitation && ask.action.kind !== 'question' && ask.action.kind !== 'unknown';
 }
 
-function statusOf({ status, requests }: Session): SessionSummary['status'] {
-  if (status === 'waiting')
-    return [...requests.values()].some(isApproval) ? 'waiting_for_approval' : 'waiting_for_user';
+function statusOf({ status, requests }: Session, lapsed: WeakSet<Request>): SessionSummary['status'] {
+  const isOffered = (request: Request): boolean => isApproval(request) && !lapsed.has(request);
+  if (status === 'waiting') return [...requests.values()].some(isOffered) ? 'waiting_for_approval' : 'waiting_for_user';
   return status === 'thinking' || status === 'working' ? 'working' : RESTING[status];
 }
 
@@ -49,6 +49,7 @@ export class SharedSessions {
   readonly #announced: Announced<SessionSummary>;
   readonly #shared = new Map<Session, Shared>();
   readonly #byId = new Map<string, Session>();
+  readonly #lapsed = new WeakSet<Request>();
   /** Names that the gateway gave to sessions that it is starting. */
   readonly names = new Map<string, string>();
 
@@ -108,6 +109,12 @@ export class SharedSessions {
     this.#link.outbox.post('session.event', event, { minor: kind === 'progress' || kind === 'agent_message' });
   }
 
+  /** The gateway's time to answer it is over, and it now waits for someone at the machine. */
+  lapse(request: Request): void {
+    this.#lapsed.add(request);
+    this.#update(request.session);
+  }
+
   /** Call once terminals have had time to be found again after a restart. */
   retireMissing(): void {
     for (const id of this.#announced.ids()) if (!this.#byId.has(id)) this.#retire(id);
@@ -128,7 +135,7 @@ export class SharedSessions {
     const known = this.#shared.get(session);
     const shared = known ?? this.#share(session);
     const before = this.#announced.get(shared.id);
-    const status = statusOf(session);
+    const status = statusOf(session, this.#lapsed);
     const title = this.#prose(session, session.title, device.sessionNameChars) || undefined;
     const facts = {
       sessionId: shared.id,
@@ -142,8 +149,11 @@ export class SharedSessions {
     };
     const rests = !isLive(facts) && status !== 'idle';
     const endedAnew = rests && (!before?.endedAt || session.statusSince - Date.parse(before.endedAt) > SAME_TURN_MS);
+    // After a restart, a hello may have gone out without it, which a gateway takes for its end.
+    const isFoundAgain = !known && isLive(facts);
     if (
       !before ||
+      isFoundAgain ||
       endedAnew ||
       Object.entries(facts).some(([name, value]) => before[name as keyof typeof facts] !== value)
     ) {

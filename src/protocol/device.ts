@@ -210,7 +210,7 @@ const AgentStatus = v.object({
 export type AgentStatus = v.InferOutput<typeof AgentStatus>;
 
 const hint = v.optional(v.boolean(), false);
-const Hints = v.object({
+export const Hints = v.object({
   touchesOutsideProject: hint,
   networkAccess: hint,
   destructive: hint,

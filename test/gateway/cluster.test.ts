@@ -132,6 +132,20 @@ test('the machines of a killed process go offline, and what was never sent is ca
   expect((await phone.reopen()).account.machines[0].online).toBe(false);
 });
 
+test('a machine that leaves while the database fails goes offline once it works again', async ({
+  site,
+  phone,
+  bridge,
+}) => {
+  site.mayFail = /_failed$/;
+  await site.query('alter table machines add constraint stuck check (socket_id is not null)');
+  await bridge.wire.close();
+  await until(() => site.logged.some(({ level }) => level === 'error'));
+  await site.query('alter table machines drop constraint stuck');
+  await site.pass(1);
+  await expect.poll(() => phone.account.machines[0].online).toBe(false);
+});
+
 test('a process that was taken for dead makes its bridges connect again', async ({ site, bridge }) => {
   await site.query('delete from processes');
   await site.pass(1);

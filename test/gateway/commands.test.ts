@@ -8,6 +8,8 @@ import { onBothDatabases } from './support/site.ts';
 
 const failure = (words) => ({ status: 'failed', message: expect.stringContaining(words) });
 
+const activityOf = (machine, { sessionId }) => machine.fetch({ type: 'activity', sessionId });
+
 onBothDatabases((test) => {
   test("an answer shows as sent, and as taken only on the machine's ack", async ({ bridge, machine }) => {
     const request = await bridge.ask();
@@ -106,6 +108,9 @@ onBothDatabases((test) => {
       await bridge.ack(await bridge.command(), { status: 'failed', errorCode });
       expect([(await outcome).status, machine.requests.length]).toEqual(['failed', left]);
     }
+    // As a bridge does that has restarted, and found its terminal again.
+    await bridge.tell('approval.requested', request);
+    await expect.poll(() => machine.requests.length).toBe(1);
   });
 
   test('a command outlives a reload and a restart, and its key acts once', async ({ site, phone, bridge, machine }) => {
@@ -132,8 +137,18 @@ onBothDatabases((test) => {
     await bridge.ack(await bridge.command(), { result: { delivered: 'queued' } });
     const reloaded = await (await phone.reopen()).watch(bridge.id);
     expect(reloaded.sessions[0].queued).toMatchObject([{ text: 'then deploy' }]);
+    expect(await activityOf(machine, bridge)).toEqual([]);
     await bridge.tell('session.event', bridge.said('', 'followup_delivered'));
     await expect.poll(() => reloaded.sessions[0].queued).toEqual([]);
+    expect(await activityOf(machine, bridge)).toMatchObject([{ kind: 'user', text: 'then deploy' }]);
+  });
+
+  test.for(['stopped', 'offline'])('a queue ends with a session that is %s', async (status, { bridge, machine }) => {
+    void machine.command(send(bridge, 'then deploy', { mode: 'queue' }));
+    await bridge.ack(await bridge.command(), { result: { delivered: 'queued' } });
+    await bridge.update(status);
+    await expect.poll(() => machine.sessions[0]).toMatchObject({ queued: [], can: { stop: false } });
+    expect([machine.sessions[0].can.send, await activityOf(machine, bridge)]).toEqual([status === 'stopped', []]);
   });
 
   test('a start carries photos behind URLs that end with the command', async ({ bridge, machine }) => {

@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { limits } from '../../src/protocol/limits.ts';
-import { Phone } from './support/phone.ts';
+import { allow, Phone } from './support/phone.ts';
 import { ALL_TOPICS, Receiver } from './support/receiver.ts';
 import { onBothDatabases } from './support/site.ts';
 
@@ -29,6 +29,30 @@ onBothDatabases((test) => {
       },
     ]);
     expect(site.receiver.received[0].headers.authorization).toContain(`k=${phone.account.pushKey}`);
+  });
+
+  test('a question, which only the machine can answer, is listed and pushed', async ({
+    site,
+    phone,
+    bridge,
+    machine,
+  }) => {
+    await subscribe(site, phone);
+    await bridge.update('waiting_for_user');
+    await bridge.tell('session.event', bridge.said('Which parser?', 'needs_input'));
+    await site.pass(limits.noticeDelayMs);
+    expect(site.receiver.pushes).toMatchObject([{ title: 'shop: Waits at the machine', body: 'Which parser?' }]);
+    await expect
+      .poll(() => machine.requests)
+      .toMatchObject([{ preview: 'Which parser?', can: { allow: false, deny: false } }]);
+    expect(await machine.command(allow(machine.requests[0]))).toMatchObject({ status: 'failed' });
+
+    await bridge.update('working');
+    await bridge.update('waiting_for_user');
+    await bridge.update('working');
+    await site.pass(limits.noticeDelayMs);
+    await expect.poll(() => machine.requests).toEqual([]);
+    expect(site.receiver.pushes).toHaveLength(1);
   });
 
   test('what is answered or seen within a few seconds sends nothing', async ({ site, phone, bridge }) => {

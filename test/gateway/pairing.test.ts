@@ -9,6 +9,14 @@ import { onBothDatabases } from './support/site.ts';
 import { Wire } from './support/wire.ts';
 
 onBothDatabases((test) => {
+  test.for([
+    ['15.1', 'darwin 15.1'],
+    ['Linux 6.1.0', 'Linux 6.1.0'],
+  ])('the version %s is shown as the system %s', async ([osVersion, system], { site, phone }) => {
+    const code = await new PlainBridge(site.url).beginPairing({ osVersion });
+    expect(await phone.ask('find_pairing', { code })).toMatchObject({ system });
+  });
+
   test('a machine is shown by name, approved once, and then connects', async ({ site, phone }) => {
     const bridge = new PlainBridge(site.url);
     const code = await bridge.beginPairing({ deviceName: 'work\u001b[2J\0 laptop' });

@@ -164,6 +164,18 @@ onBothDatabases((test) => {
     expect(session()).toBeUndefined();
   });
 
+  test('a forgotten session returns with news, and not with a hello', async ({ site, phone, bridge, machine }) => {
+    const finished = bridge.summary('completed');
+    await bridge.tell('session.updated', finished);
+    await site.pass(1000);
+    await machine.command({ type: 'forget', sessionId: bridge.sessionId });
+    await bridge.connect([finished]);
+    expect((await look(phone, bridge)).sessions).toEqual([]);
+    await site.pass(1000);
+    await bridge.connect([bridge.summary('completed')]);
+    expect((await look(phone, bridge)).sessions).toHaveLength(1);
+  });
+
   test('sessions and their activity are bounded', async ({ site, phone, bridge }) => {
     const { sessionId } = bridge;
     for (let count = 1; count <= 500; count++)

@@ -35,6 +35,11 @@ const PairRequest = v.object({
   replacesDeviceId: v.optional(idOf('dev')),
 });
 
+/** v1 admits only one platform, so a bridge on another names its true system in the version. */
+function systemName(platform: string, osVersion: string): string {
+  return /^[a-z]/i.test(osVersion) ? osVersion : `${platform} ${osVersion}`.trim();
+}
+
 export async function startPairing(
   { store, publicUrl }: Context,
   input: unknown,
@@ -59,7 +64,7 @@ export async function startPairing(
         id_hash: sha256(pairingId),
         code_hash: codeHash(code),
         public_key: publicKey,
-        label: toJson({ name: deviceName, system: `${platform} ${osVersion}`.trim(), bridgeVersion }),
+        label: toJson({ name: deviceName, system: systemName(platform, osVersion), bridgeVersion }),
         replaces: replacesDeviceId ?? null,
         address,
         status: 'pending',

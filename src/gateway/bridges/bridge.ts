@@ -79,7 +79,7 @@ export class Bridge implements Party {
     // A process that is shutting down lets go of all its machines in one write.
     if (!this.#attached || this.#context.isDraining) return;
     this.#context.log.info('bridge_disconnected', { machineId: this.#machineId });
-    await persistently(() => detach(this.#context.store, this.#machineId, this.#socketId, this.#peer.heardAt));
+    await detach(this.#context, { machineId: this.#machineId, socketId: this.#socketId, heardAt: this.#peer.heardAt });
   }
 
   tend(newestKeyNumber: number): void {

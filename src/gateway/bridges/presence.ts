@@ -55,9 +55,22 @@ async function setOffline(
   announcePresence(write, machines);
 }
 
-/** Does nothing if another socket has taken this one's place. */
-export function detach(store: Store, machineId: string, socketId: string, heardAt: number): Promise<void> {
-  return store.write((write) => setOffline(write, heardAt, { id: machineId, socket_id: socketId }));
+export interface Departure {
+  machineId: string;
+  socketId: string;
+  heardAt: number;
+}
+
+/** Does nothing if another socket has taken this one's place. If it fails, the chores try again. */
+export async function detach({ store, unrecordedDepartures }: Context, departure: Departure): Promise<void> {
+  const { machineId, socketId, heardAt } = departure;
+  unrecordedDepartures.delete(departure);
+  try {
+    await store.write((write) => setOffline(write, heardAt, { id: machineId, socket_id: socketId }));
+  } catch (error) {
+    unrecordedDepartures.add(departure);
+    throw error;
+  }
 }
 
 /** Returns whether the lease was still there. If not, this process's machines have been marked offline. */

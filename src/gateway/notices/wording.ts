@@ -3,9 +3,9 @@ import { OPEN_FRAGMENT } from '../../protocol/gateway-paths.ts';
 import { limits } from '../../protocol/limits.ts';
 import { oneLine } from '../../protocol/text.ts';
 import type { Db } from '../store/tables.ts';
+import { localPrompt } from '../v1/local-prompt.ts';
 import { readApprovals, readFacts, readSession } from '../v1/reading.ts';
 import { requestView } from '../v1/request-view.ts';
-import { requestIdOf } from '../v1/state.ts';
 import { APP_NAMES } from '../v1/views.ts';
 import type { Subject } from './due.ts';
 
@@ -33,10 +33,13 @@ export async function noticeOf(
     if (!session.unseen || session.statusSince !== subject.statusSince) return undefined;
     return notice(`${app} ${topic}`, session.lastMessage?.value ?? session.title, sessionId);
   }
-  const approval = (await readApprovals(db, machineId)).find((each) => requestIdOf(each) === subject.requestId);
-  if (!approval || approval.expiresAt <= Date.now()) return undefined;
-  const { heading, preview } = requestView(approval, true);
-  return notice(heading, preview, sessionId, subject.requestId);
+  const approvals = (await readApprovals(db, machineId)).filter(
+    (approval) => approval.sessionId === sessionId && approval.expiresAt > Date.now(),
+  );
+  const waiting =
+    approvals.length > 0 ? approvals.map((each) => requestView(each, true)) : [localPrompt(session, true)];
+  const request = waiting.find((each) => each?.id === subject.requestId);
+  return request && notice(request.heading, request.preview, sessionId, request.id);
 }
 
 export function testNotice(publicUrl: string): Notice {

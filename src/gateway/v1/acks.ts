@@ -16,7 +16,7 @@ import { endApproval } from './approvals.ts';
 import { type CommandRow, settle } from './delivery.ts';
 import type { Edit } from './edit.ts';
 import { takeProject } from './facts.ts';
-import { sessionFor } from './sessions.ts';
+import { sessionFor, withdrawApproval } from './sessions.ts';
 
 type Ack = EventPayload<'command.ack'>;
 
@@ -62,7 +62,7 @@ export async function takeAck(
   }
   if (ack.errorCode === 'bad_signature' && !command.outcome && (await reissuePolicy(edit, command, body))) return;
   if (body.type === 'agent.respond_to_approval' && /^unknown_(approval|session)$/.test(ack.errorCode ?? ''))
-    await endApproval(edit, body.payload.approvalId);
+    await withdrawApproval(edit, body.payload.approvalId);
   const message = ownWords || FAILURES.get(ack.errorCode ?? '') || 'The machine refused it.';
   return settle(edit, command, { status: message.includes(UNKNOWN_OUTCOME) ? 'unknown' : 'failed', message });
 }
@@ -92,10 +92,12 @@ async function takeSuccess(
       const { sessionId, instruction } = body.payload;
       const delivered = v.is(Delivery, result) ? result.delivered : undefined;
       const session = await edit.session(sessionId);
-      if (session) edit.addActivity(session, { at, kind: 'user', text: instruction });
       if (session && delivered === 'queued' && isLive(session)) {
+        // It joins the activity when it is delivered, which may be never.
         const queued = { id: number, text: clip(instruction, limits.lastMessageChars) };
-        session.queued = [...session.queued, queued].slice(-limits.queuedMessages);
+        edit.keep(session).queued = [...session.queued, queued].slice(-limits.queuedMessages);
+      } else if (session) {
+        edit.addActivity(session, { at, kind: 'user', text: instruction });
       }
       return { ...done(delivered ? DELIVERIES[delivered] : 'The machine took it.'), delivered };
     }

@@ -2,6 +2,7 @@ import type { Changes, ServerMessage } from '../../protocol/app.ts';
 import { limits } from '../../protocol/limits.ts';
 import type { RequestView, SentCommand } from '../../protocol/views.ts';
 import { type Db, fromJson } from '../store/tables.ts';
+import { localPrompt } from './local-prompt.ts';
 import { readApprovals, readFacts } from './reading.ts';
 import { requestView } from './request-view.ts';
 import type { Facts } from './state.ts';
@@ -12,6 +13,8 @@ interface Held {
   /** All that every view depends on. When it changes, the app gets a new snapshot. */
   basis: string;
   facts: Facts;
+  /** By session id. */
+  localPrompts: Map<string, RequestView>;
   /** Each request's view, as JSON. */
   requests: Map<string, string>;
 }
@@ -43,16 +46,22 @@ export class Feed {
 
     const since = held?.version ?? -1;
     const facts = held?.facts ?? (await readFacts(db, machineId));
-    const requests = (await readApprovals(db, machineId)).map((approval) => requestView(approval, isOnline));
-    const waiting = new Set(requests.map(({ sessionId }) => sessionId));
+    const approvals = (await readApprovals(db, machineId)).map((approval) => requestView(approval, isOnline));
+    const waiting = new Set(approvals.map(({ sessionId }) => sessionId));
     const changed = db.selectFrom('sessions').where('machine_id', '=', machineId).where('version', '>', since);
     const rows = await changed.select(['id', 'body']).execute();
-    const sessions = rows.flatMap(({ id, body }) =>
-      body ? sessionView(fromJson(body), facts, isOnline, waiting.has(id)) : [],
-    );
+    const changedSessions = rows.flatMap(({ body }) => (body ? fromJson(body) : []));
+    const sessions = changedSessions.map((each) => sessionView(each, facts, isOnline, waiting.has(each.sessionId)));
+    const localPrompts = new Map(held?.localPrompts);
+    for (const { id } of rows) localPrompts.delete(id);
+    for (const session of changedSessions) {
+      const prompt = !waiting.has(session.sessionId) && localPrompt(session, isOnline);
+      if (prompt) localPrompts.set(session.sessionId, prompt);
+    }
+    const requests = [...approvals, ...localPrompts.values()].sort((a, b) => a.createdAt - b.createdAt);
     const commands = await this.#commands(db, held?.version);
     const told = new Map(requests.map((request) => [request.id, JSON.stringify(request)]));
-    this.#held = { version: machine.version, basis, facts, requests: told };
+    this.#held = { version: machine.version, basis, facts, localPrompts, requests: told };
 
     if (!held) {
       const snapshot = { machine: machineView(fromJson(machine.label), facts, isOnline), sessions, requests, commands };

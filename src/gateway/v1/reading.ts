@@ -12,6 +12,12 @@ export async function readSession(db: Db, machineId: string, sessionId: string):
   return row?.body ? fromJson(row.body) : undefined;
 }
 
+/** When each session that has left the list did so, by its id. */
+export async function readDropTimes(db: Db, machineId: string): Promise<Map<string, number>> {
+  const dropped = db.selectFrom('sessions').where('machine_id', '=', machineId).where('body', 'is', null);
+  return new Map((await dropped.select(['id', 'touched_at']).execute()).map(({ id, touched_at }) => [id, touched_at]));
+}
+
 /** Oldest first. It includes any that have expired and have not been swept yet. */
 export async function readApprovals(db: Db, machineId: string): Promise<Approval[]> {
   const open = db

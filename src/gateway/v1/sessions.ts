@@ -3,6 +3,8 @@ import { limits } from '../../protocol/limits.ts';
 import type { Activity } from '../../protocol/views.ts';
 import { planNotice } from '../notices/due.ts';
 import type { Edit } from './edit.ts';
+import { localPromptId } from './local-prompt.ts';
+import { readDropTimes } from './reading.ts';
 import { bridgeTime, type Session } from './state.ts';
 
 type Identity = Pick<Session, 'sessionId' | 'projectId' | 'provider'>;
@@ -44,7 +46,8 @@ export async function takeSummary(
   session.updatedAt = updatedAt;
   session.reportedAt = at;
   if (!isLive(summary)) await withdrawApprovals(edit, session, updatedAt);
-  if (summary.status === 'stopped' || (source === 'listing' && !isLive(summary))) session.queued = [];
+  const wasEnded = summary.status === 'stopped' || summary.status === 'offline';
+  if (wasEnded || (source === 'listing' && !isLive(summary))) session.queued = [];
   // A whole turn may have passed while the machine was offline.
   const endedAgain = Boolean(summary.endedAt && session.endedAt) && summary.endedAt !== session.endedAt;
   session.endedAt = summary.endedAt;
@@ -53,6 +56,8 @@ export async function takeSummary(
   session.status = summary.status;
   session.statusSince = updatedAt;
   session.unseen = isNews && (summary.status === 'completed' || summary.status === 'failed');
+  if (summary.status !== 'waiting_for_user') session.neededInput = undefined;
+  else await planNotice(edit, { topic: 'request', sessionId: session.sessionId, requestId: localPromptId(session) });
   if (session.unseen && Date.now() - updatedAt < limits.noticeLifeMs) {
     const topic = summary.status === 'failed' ? 'failed' : 'finished';
     await planNotice(edit, { topic, sessionId: session.sessionId, statusSince: updatedAt });
@@ -61,7 +66,11 @@ export async function takeSummary(
 
 export async function takeHelloSessions(edit: Edit, summaries: SessionSummary[], at: number): Promise<void> {
   const held = await edit.allSessions();
-  for (const summary of summaries.slice(0, limits.machineSessions)) await takeSummary(edit, summary, at, 'listing');
+  const droppedAt = await readDropTimes(edit.db, edit.machine.id);
+  for (const summary of summaries.slice(0, limits.machineSessions)) {
+    const staysForgotten = !isLive(summary) && bridgeTime(summary.updatedAt) <= (droppedAt.get(summary.sessionId) ?? 0);
+    if (!staysForgotten) await takeSummary(edit, summary, at, 'listing');
+  }
   // A hello lists live sessions first. Unless those fill it, one that it leaves out is no longer running.
   if (summaries.filter(isLive).length >= device.helloSessions) return;
   const listed = new Set(summaries.map(({ sessionId }) => sessionId));
@@ -72,14 +81,20 @@ export async function takeHelloSessions(edit: Edit, summaries: SessionSummary[],
   }
 }
 
-/** A turn that has ended waits on nothing. This is our inference, so the bridge may still announce them again. */
+/** A turn that has ended waits on nothing. */
 async function withdrawApprovals(edit: Edit, { sessionId }: Session, endedAt: number): Promise<void> {
+  for (const approval of (await edit.approvals()).values())
+    if (approval.sessionId === sessionId && approval.at <= endedAt) await withdrawApproval(edit, approval.approvalId);
+}
+
+/** For an end that is only our inference, so the bridge may still announce it again. */
+export async function withdrawApproval(edit: Edit, id: string): Promise<void> {
   const approvals = await edit.approvals();
-  for (const [id, approval] of approvals) {
-    if (approval.sessionId !== sessionId || approval.at > endedAt) continue;
-    approvals.delete(id);
-    await edit.db.deleteFrom('approvals').where('machine_id', '=', edit.machine.id).where('id', '=', id).execute();
-  }
+  const approval = approvals.get(id);
+  if (!approval) return;
+  approvals.delete(id);
+  edit.keep(await sessionFor(edit, approval));
+  await edit.db.deleteFrom('approvals').where('machine_id', '=', edit.machine.id).where('id', '=', id).execute();
 }
 
 const ACTIVITY_KINDS: Partial<Record<EventPayload<'session.event'>['kind'], Activity['kind']>> = {
@@ -93,7 +108,9 @@ export async function takeSessionEvent(edit: Edit, event: EventPayload<'session.
   const { kind, summary: text } = event;
   const session = await sessionFor(edit, event);
   const at = bridgeTime(event.at);
-  if (kind === 'followup_delivered') edit.keep(session).queued.shift();
+  const delivered = kind === 'followup_delivered' && session.queued.shift();
+  if (delivered) edit.addActivity(session, { at, kind: 'user', text: delivered.text });
+  if (kind === 'needs_input') edit.keep(session).neededInput = text || undefined;
   // The title and the queue are shown apart, and the end of a turn often only repeats its last message.
   if (kind === 'started' || kind === 'queued_followup' || !text) return;
   if (kind === 'completed' && text === session.lastMessage?.value) return;

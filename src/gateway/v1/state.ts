@@ -27,6 +27,8 @@ export interface Session extends Pick<SessionSummary, 'sessionId' | 'projectId' 
   statusSince: number;
   unseen: boolean;
   lastMessage?: Dated<string>;
+  /** The newest `needs_input`, until the session moves on. */
+  neededInput?: string;
   queued: { id: number; text: string }[];
   activityCount: number;
 }

@@ -69,8 +69,7 @@ function limitationOf({ status }: Session, isOnline: boolean, hasRequest: boolea
   if (!isOnline) return OFFLINE;
   if (hasRequest) return undefined;
   if (status === 'unknown') return 'The machine has not said how it stands.';
-  if (status === 'offline') return 'It is no longer running on the machine.';
-  return status === 'waiting_for_user' ? 'It waits for something that can be answered only at the machine.' : undefined;
+  return status === 'offline' ? 'It is no longer running on the machine.' : undefined;
 }
 
 export function sessionView(session: Session, facts: Facts, isOnline: boolean, hasRequest: boolean): SessionView {
@@ -96,7 +95,7 @@ export function sessionView(session: Session, facts: Facts, isOnline: boolean, h
     queued,
     activityCount,
     can: {
-      send: can !== undefined && (isRunning || can.canResumeSession),
+      send: can !== undefined && (isRunning || (can.canResumeSession && session.status !== 'offline')),
       steer: can?.canSteerActiveTurn ?? false,
       images: can?.canAttachImages ?? false,
       stop: isRunning && (can?.canStop ?? false),
