@@ -44,7 +44,7 @@ onBothDatabases((test) => {
     expect(site.receiver.pushes).toMatchObject([{ title: 'shop: Waits at the machine', body: 'Which parser?' }]);
     await expect
       .poll(() => machine.requests)
-      .toMatchObject([{ preview: 'Which parser?', can: { allow: false, deny: false } }]);
+      .toMatchObject([{ notes: ['Which parser?'], can: { allow: false, deny: false } }]);
     expect(await machine.command(allow(machine.requests[0]))).toMatchObject({ status: 'failed' });
 
     await bridge.update('working');

@@ -39,7 +39,7 @@ export async function noticeOf(
   const waiting =
     approvals.length > 0 ? approvals.map((each) => requestView(each, true)) : [localPrompt(session, true)];
   const request = waiting.find((each) => each?.id === subject.requestId);
-  return request && notice(request.heading, request.preview, sessionId, request.id);
+  return request && notice(request.heading, request.notes[0] ?? request.preview, sessionId, request.id);
 }
 
 export function testNotice(publicUrl: string): Notice {
