@@ -8,10 +8,12 @@ const END_CHARS = 20_000;
 
 /** A request as a gateway may see it. Protocol v1 has no field but the preview, so the notes go in there too. */
 export function remotePreview(
-  { summary, notes, session }: Request,
+  { summary, detail, notes, session, ask }: Request,
   scrubber: Scrubber,
 ): { preview: string; hidesPart: boolean } {
-  const text = [summary, ...notes.map((note) => `(${note.replaceAll('\n', ' ')})`)].join('\n');
+  // A plan's summary is only its first line, and a gateway cannot fetch the rest.
+  const subject = ask.action.kind === 'plan' ? `Plan:\n${detail}` : summary;
+  const text = [subject, ...notes.map((note) => `(${note.replaceAll('\n', ' ')})`)].join('\n');
   const ends = text.length > 2 * END_CHARS ? [text.slice(0, END_CHARS), text.slice(-END_CHARS)] : [text];
   const scrubbed = ends.map((end) => scrubber.whole(end, session.facts.cwd)).join(' '.repeat(device.previewChars));
   const { preview, previewWasCut } = fitPreview(scrubbed, text.length);

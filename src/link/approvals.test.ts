@@ -195,3 +195,16 @@ describe('auto-approval', () => {
     expect(await allowed('ls')).toBe(false);
   });
 });
+
+test('a plan is sent whole, and one that is too long for that cannot be allowed unread', async () => {
+  const short = await waiting('started', { kind: 'plan', plan: '# Tidy up\n- Drop the old table' });
+  expect(short.asked.preview).toContain('Drop the old table');
+  expect(await short.gateway.answer(short.asked, 'allow')).toMatchObject({ status: 'completed' });
+
+  const from = short.gateway.events.length;
+  const long = short.host.ask('long', { kind: 'plan', plan: `# Tidy up\n${'- A step\n'.repeat(500)}` });
+  expect(await short.gateway.answer(await short.gateway.event('approval.requested', {}, from), 'allow')).toMatchObject(
+    VETO,
+  );
+  expect(long.respond).not.toHaveBeenCalled();
+});

@@ -142,7 +142,7 @@ export class Approvals {
       this.#offer(request, summary);
     } else if (request.limitation && this.#told.get(id)?.open) {
       this.#resolve(id, 'canceled');
-      this.#explain(request, waiting.offer.preview);
+      this.#referToMachine(request, waiting.offer.preview);
     } else if (answerEnded && waiting.overdue) {
       this.#expire(waiting);
     }
@@ -174,16 +174,9 @@ export class Approvals {
     const waiting: Waiting = { request, offer, hidesPart, timer };
     this.#waiting.set(id, waiting);
     this.#told.set(id, told);
-    if (!known) this.#explain(request, preview);
+    if (!known && !isApproval(request)) this.#referToMachine(request, preview);
     if (!isApproval(request)) this.#resolve(id, 'canceled');
     else if (told.open && told.expiresAt > Date.now()) this.#link.outbox.sendNow('approval.requested', offer);
-  }
-
-  /** Says in words what an approval cannot carry. */
-  #explain(request: Request, preview: string): void {
-    const { session, ask, detail } = request;
-    if (!isApproval(request)) this.#referToMachine(request, preview);
-    else if (ask.action.kind === 'plan') this.#sessions.tell(session, 'agent_message', detail);
   }
 
   #referToMachine({ session }: Request, preview: string): void {

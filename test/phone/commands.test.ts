@@ -131,3 +131,16 @@ test('a turn is queued behind, stopped and followed up, with only the controls t
     'auto',
   ]);
 });
+
+test('a refused allow is brought into view on the session screen, however tall its card', async ({ page, bridge }) => {
+  await bridge.ask(`$ ${'git push --force origin main\n'.repeat(12)}`, { hints: { destructive: true, gitPush: true } });
+  await cards(page).getByRole('link').click();
+  await page.getByRole('textbox').waitFor();
+  await press(page, 'Allow');
+  await bridge.ack(await bridge.command(), { status: 'failed', message: 'Answer it on the machine.' });
+  const isOnTop = (note) => {
+    const { x, width, bottom } = note.getBoundingClientRect();
+    return note.contains(document.elementFromPoint(x + width / 2, bottom - 4));
+  };
+  await expect.poll(() => cards(page).getByRole('alert').evaluate(isOnTop)).toBe(true);
+});

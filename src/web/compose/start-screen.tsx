@@ -71,6 +71,7 @@ function StartForm({ machine }: { machine: Machine }): VNode {
   const obstacle = (): string | undefined => {
     if (!machine.caughtUp.value) return undefined;
     if (!online) return `${machine.name.value} is offline. What you write is kept, and is not sent by itself.`;
+    if (machine.view.value?.hosts.length === 0) return 'Waiting for the machine to say which agents it has.';
     if (!agent) return 'No agent can be started on this machine.';
     return isRemote && !project
       ? 'This machine has no projects. In a folder on it, run: flybridge project add'

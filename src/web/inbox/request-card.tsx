@@ -37,6 +37,7 @@ export function RequestCard({ machine, session, request, sender }: RequestCardPr
   const pending = sender.pending.value;
   const { tier, reasons, questions, limitation } = request;
   const notes = request.notes.filter((note) => !reasons.includes(note));
+  const hasTier = !questions && (request.kind !== 'unknown' || request.can.allow);
   const outage = machine.caughtUp.value ? `${machine.name.value} is offline` : 'Disconnected';
   const answering = {
     request,
@@ -49,7 +50,7 @@ export function RequestCard({ machine, session, request, sender }: RequestCardPr
         <h2 id={headingId}>
           <Exact text={request.heading} />
         </h2>
-        {(!questions || tier === 'C') && (
+        {(hasTier || tier === 'C') && (
           <span class="tag tier" title={TIERS[tier]}>
             Tier {tier}
           </span>
