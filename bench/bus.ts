@@ -57,8 +57,12 @@ async function throughput(path: string, sessions: number, uis: number): Promise<
     Buffer.from(Array.from({ length: BATCH }, (_, at) => status(batch * BATCH + at)).join('')),
   );
   const allReach = (count: number): Promise<unknown> => Promise.all(listeners.map(({ reach }) => reach(count)));
+  // Each session's first status opens it, which is not the update that is being timed.
+  const opening = Math.ceil(sessions / BATCH);
+  adapter.write(Buffer.concat(batches.slice(0, opening)));
+  await allReach(opening * BATCH);
   const elapsed = await timed(async () => {
-    for (const [index, batch] of batches.entries()) {
+    for (const [index, batch] of [...batches.entries()].slice(opening)) {
       adapter.write(batch);
       await allReach(index * BATCH);
     }
@@ -66,7 +70,7 @@ async function throughput(path: string, sessions: number, uis: number): Promise<
   });
   for (const socket of [adapter, ...listeners.map((each) => each.socket)]) socket.destroy();
   await sleep(50);
-  return (STATUSES / elapsed) * 1000;
+  return ((STATUSES - opening * BATCH) / elapsed) * 1000;
 }
 
 export async function bus(): Promise<Row[]> {
