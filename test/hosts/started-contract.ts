@@ -5,9 +5,11 @@ import { limits } from '../../src/protocol/limits.ts';
 import { gate } from '../support/model.ts';
 import { until } from '../support/until.ts';
 
-/** Until an agent has written a session down, there is nothing to resume. */
+/** Until an agent has written the prompt down, there is nothing to resume. Its file begins with other rows. */
 export const transcriptOf = (world, id) =>
-  until(() => world.find('..', '-name', `*${id.split(':')[1]}.jsonl`, '-size', '+0'));
+  until(() =>
+    world.find('..', '-name', `*${id.split(':')[1]}.jsonl`, '-exec', 'grep', '-l', '"role":"user"', '{}', '+'),
+  );
 
 /** What must hold, besides, for a session that Flybridge starts. */
 export function startedContract(context, host) {
