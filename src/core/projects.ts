@@ -1,13 +1,10 @@
 import { limits } from '../protocol/limits.ts';
 import type { ProjectView } from '../protocol/views.ts';
 import type { Kept, Ports } from './ports.ts';
+import { isWithin } from './risk/path-text.ts';
 import { Signal } from './signal.ts';
 
 export type Project = Required<ProjectView>;
-
-export function isWithin(path: string, folder: string): boolean {
-  return path === folder || path.startsWith(folder === '/' ? folder : `${folder}/`);
-}
 
 /** The folders that a gateway may reach. */
 export class Projects {

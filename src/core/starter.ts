@@ -4,7 +4,7 @@ import type { Outcome } from '../protocol/views.ts';
 import { NoEvidence, Refusal, type Worktree } from './agent.ts';
 import type { Core } from './core.ts';
 import type { Caller } from './ports.ts';
-import { isWithin } from './projects.ts';
+import { isWithin } from './risk/path-text.ts';
 
 type Start = Extract<Command, { type: 'start' }> & { alias?: string };
 
