@@ -2,16 +2,10 @@
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as v from 'valibot';
-import {
-  DEVICE_VERSION,
-  device,
-  PAIR_START_PATH,
-  PAIR_STATUS_PATH,
-  PairStarted,
-  PairStatus,
-} from '../protocol/device.ts';
+import { DEVICE_VERSION, device } from '../protocol/device.ts';
 import { describeIssue } from '../protocol/issues.ts';
 import { parseJson } from '../protocol/json.ts';
+import { PAIR_START_PATH, PAIR_STATUS_PATH, PairStarted, PairStatus } from '../protocol/pairing.ts';
 import { isOlder } from '../protocol/versions.ts';
 import { VERSION } from '../system/installation.ts';
 import { bridgeIdentity } from './identity.ts';

@@ -179,7 +179,7 @@ export function isLive({ status }: Pick<SessionSummary, 'status'>): boolean {
   return status === 'starting' || status === 'working' || status.startsWith('waiting');
 }
 
-const maybeText = v.optional(v.string());
+export const maybeText = v.optional(v.string());
 
 const ProjectSummary = v.object({
   projectId: idOf('proj'),
@@ -347,28 +347,3 @@ export const GatewayFrame = v.variant('kind', [
   }),
 ]);
 export type GatewayFrame = v.InferOutput<typeof GatewayFrame>;
-
-export const PAIR_START_PATH = '/v1/devices/pair/start';
-export const PAIR_STATUS_PATH = '/v1/devices/pair/status/';
-
-export const PairStarted = v.object({
-  pairingId: v.pipe(v.string(), v.nonEmpty()),
-  code: v.pipe(v.string(), v.nonEmpty()),
-  pairUrl: v.pipe(v.string(), v.url()),
-  expiresAt: v.string(),
-  minBridgeVersion: maybeText,
-  protocolVersion: v.optional(v.number()),
-});
-export type PairStarted = v.InferOutput<typeof PairStarted>;
-
-export const PairStatus = v.variant('status', [
-  v.object({ status: v.picklist(['pending', 'expired', 'rejected', 'used']) }),
-  v.object({
-    status: v.literal('completed'),
-    deviceId: idOf('dev'),
-    userId: idOf('usr'),
-    gatewayUrl: v.pipe(v.string(), v.url()),
-    serverKeys: v.pipe(KeySet, v.minEntries(1, 'is empty')),
-  }),
-]);
-export type PairStatus = v.InferOutput<typeof PairStatus>;

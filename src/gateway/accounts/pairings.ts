@@ -1,11 +1,12 @@
 // A bridge asks to join and shows a code. Whoever approves that code owns the machine.
 import type { Selectable } from 'kysely';
 import * as v from 'valibot';
-import { DEVICE_VERSION, device, idOf, type PairStarted, type PairStatus, PublicKey } from '../../protocol/device.ts';
+import { DEVICE_VERSION, device, idOf, PublicKey } from '../../protocol/device.ts';
 import type { PairingView } from '../../protocol/gateway.ts';
 import { PAIR_FRAGMENT } from '../../protocol/gateway-paths.ts';
 import { describeIssue } from '../../protocol/issues.ts';
 import { limits } from '../../protocol/limits.ts';
+import type { PairStarted, PairStatus } from '../../protocol/pairing.ts';
 import { oneLine } from '../../protocol/text.ts';
 import { newId, SigningKey } from '../../system/ed25519.ts';
 import { randomSecret, sha256 } from '../../system/hash.ts';

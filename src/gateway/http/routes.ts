@@ -1,8 +1,8 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { PAIR_START_PATH, PAIR_STATUS_PATH } from '../../protocol/device.ts';
 import { HEALTH_PATH } from '../../protocol/gateway-paths.ts';
 import { parseJson } from '../../protocol/json.ts';
 import { limits } from '../../protocol/limits.ts';
+import { PAIR_START_PATH, PAIR_STATUS_PATH } from '../../protocol/pairing.ts';
 import { serveFile } from '../../system/web-files.ts';
 import { pairingStatus, startPairing } from '../accounts/pairings.ts';
 import { type Context, socketOrigin } from '../context.ts';
